@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/caddyrobots/caddy-robots/internal/browsertest"
+	"github.com/caddyrobots/caddy-robots/internal/testkit/browsertest"
 )
 
 // BenchmarkCheckInChromium reports how long a link takes to open, by the

@@ -14,7 +14,7 @@ import (
 
 	_ "github.com/caddyrobots/caddy-robots"
 	_ "github.com/caddyrobots/caddy-robots/caddymodule/redisstore"
-	"github.com/caddyrobots/caddy-robots/internal/dnstest"
+	"github.com/caddyrobots/caddy-robots/internal/testkit/dnstest"
 )
 
 // load runs a Caddy in this process, and returns its server, to be asked with no network between.

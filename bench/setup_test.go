@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/caddyrobots/caddy-robots/internal/signtest"
+	"github.com/caddyrobots/caddy-robots/internal/testkit/signtest"
 )
 
 // tempFile saves a file that looks old, so that a starting Caddy need not wait for it.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/caddyrobots/caddy-robots/internal/browsertest"
 	"github.com/caddyrobots/caddy-robots/internal/stats"
+	"github.com/caddyrobots/caddy-robots/internal/testkit/browsertest"
 )
 
 // Chromium's user has blocked cookies, scripts or both on these hosts.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/caddyrobots/caddy-robots/internal/signtest"
+	"github.com/caddyrobots/caddy-robots/internal/testkit/signtest"
 )
 
 func signed(key *signtest.Key, agent, origin, target string) request {

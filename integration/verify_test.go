@@ -20,9 +20,9 @@ import (
 
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
 	"github.com/caddyrobots/caddy-robots/enforce/verify"
-	"github.com/caddyrobots/caddy-robots/internal/dnstest"
-	"github.com/caddyrobots/caddy-robots/internal/signtest"
 	"github.com/caddyrobots/caddy-robots/internal/stats"
+	"github.com/caddyrobots/caddy-robots/internal/testkit/dnstest"
+	"github.com/caddyrobots/caddy-robots/internal/testkit/signtest"
 )
 
 const (

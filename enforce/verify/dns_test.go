@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
-	"github.com/caddyrobots/caddy-robots/internal/dnstest"
+	"github.com/caddyrobots/caddy-robots/internal/testkit/dnstest"
 )
 
 func TestNamesWithNoAddress(t *testing.T) {

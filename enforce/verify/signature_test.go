@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
-	"github.com/caddyrobots/caddy-robots/internal/signtest"
+	"github.com/caddyrobots/caddy-robots/internal/testkit/signtest"
 )
 
 type options = signtest.Options

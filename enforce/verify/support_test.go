@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
-	"github.com/caddyrobots/caddy-robots/internal/signtest"
+	"github.com/caddyrobots/caddy-robots/internal/testkit/signtest"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
-	"github.com/caddyrobots/caddy-robots/internal/dnstest"
-	"github.com/caddyrobots/caddy-robots/internal/signtest"
+	"github.com/caddyrobots/caddy-robots/internal/testkit/dnstest"
+	"github.com/caddyrobots/caddy-robots/internal/testkit/signtest"
 )
 
 func TestProofsTogether(t *testing.T) {
