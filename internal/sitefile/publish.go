@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/caddyrobots/caddy-robots/enforce"
+	"github.com/caddyrobots/caddy-robots/internal/decompress"
 	"github.com/caddyrobots/caddy-robots/internal/rules"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
@@ -92,7 +93,7 @@ func (p *Publisher) ServeSite(w http.ResponseWriter, reader *Client, query strin
 
 	// A handler before the asker may have changed the request, and a server on
 	// another port may have the file that this one lacks.
-	isUnknown := !hasFile && (!q.arrived || a.movedTo != "") || errors.Is(a.err, robots.ErrTooLarge) || errors.Is(a.err, errEncoding)
+	isUnknown := !hasFile && (!q.arrived || a.movedTo != "") || errors.Is(a.err, robots.ErrTooLarge) || errors.Is(a.err, decompress.ErrUnknown)
 	switch {
 	case a.relayed && a.err != nil:
 		panic(http.ErrAbortHandler) // The reader must not take a cut-off answer for a whole one.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -12,10 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zlib"
-	"github.com/klauspost/compress/zstd"
-
+	"github.com/caddyrobots/caddy-robots/internal/decompress"
 	"github.com/caddyrobots/caddy-robots/internal/source"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
@@ -23,10 +19,7 @@ import (
 // maxDiscarded lets an ordinary error page end by itself, and stops an endless one.
 const maxDiscarded = 1 << 20
 
-var (
-	errUnwanted = errors.New("the body is not wanted")
-	errEncoding = errors.New("the answer has an encoding that was not asked for")
-)
+var errUnwanted = errors.New("the body is not wanted")
 
 // A response takes what the site's handlers write for one hop. It keeps the
 // body of a 200, and relays or discards any other.
@@ -110,28 +103,11 @@ func (resp *response) text() (string, error) {
 	if length := resp.header.Get("Content-Length"); length != "" && length != strconv.Itoa(resp.size) {
 		return "", fmt.Errorf("%w after %d bytes", errCutOff, resp.size)
 	}
-	body, err := decode(&resp.body, resp.header.Get("Content-Encoding"))
+	encoding := decompress.Encoding(strings.ToLower(resp.header.Get("Content-Encoding")))
+	body, err := decompress.Reader(&resp.body, encoding, robots.MaxSize)
 	if err != nil {
 		return "", err
 	}
 	defer body.Close()
 	return source.ReadAll(body)
-}
-
-func decode(body io.Reader, encoding string) (io.ReadCloser, error) {
-	switch strings.ToLower(encoding) {
-	case "", "identity":
-		return io.NopCloser(body), nil
-	case "gzip", "x-gzip":
-		return gzip.NewReader(body)
-	case "deflate":
-		return zlib.NewReader(body)
-	case "zstd":
-		decoder, err := zstd.NewReader(body, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(robots.MaxSize))
-		if err != nil {
-			return nil, err
-		}
-		return decoder.IOReadCloser(), nil
-	}
-	return nil, fmt.Errorf("%w: %.20q", errEncoding, encoding)
 }
