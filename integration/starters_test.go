@@ -210,6 +210,41 @@ var starters = map[string]struct{ costly, ordinary string }{
 			/wp-admin/admin-ajax.php?action=openid-connect-authorize&code=a`,
 	},
 
+	"general.txt": {
+		costly: `
+			/search?q=lamp
+			/search/?q=lamp
+			/en/search?q=lamp
+			/en/search/?q=lamp
+			/products?search=lamp
+			/shop/hats?sort=new
+			/shop/hats?page=2&orderby=price
+			/collections/all?sort_by=price-ascending
+			/collections/all?filter.v.price.gte=10
+			/shop/?filter%5Bcolor%5D=red
+			/shop/?max_price=20&min_price=10
+			/cart/add?id=7
+			/product/hat/?add-to-cart=7`,
+		ordinary: `
+			/
+			/search
+			/search/docs/page-1
+			/research?query=moths
+			/shop/hats?page=2
+			/shop/hats?color=red
+			/hotels?resort=alps
+			/product/filter-paper/
+			/cart
+			/checkout/return?order=7
+			/img/hat.jpg?w=100&filter=grey
+			/api/search?q=lamp
+			/api/v2/search/?q=lamp
+			/api/products?page=1&sort_by=new
+			/api/products?order_by=date
+			/api/products?filter=sale
+			/api/products?min_price=10`,
+	},
+
 	"cgit.txt": {
 		costly: `
 			/app/commit/?id=3f2a9c1
@@ -261,11 +296,13 @@ var starters = map[string]struct{ costly, ordinary string }{
 
 func TestStarterFiles(t *testing.T) {
 	t.Parallel()
-	files := must(filepath.Glob("../examples/starters/*"))
+	files := must(filepath.Glob("../examples/starters/*.txt"))
 	equal(t, "files", len(files), len(starters))
 	for _, file := range files {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			t.Parallel()
+			printed, _ := robotsCommand("", "starter", strings.TrimSuffix(filepath.Base(file), ".txt"))
+			equal(t, "what the command prints", printed, read(file))
 			findings, _ := robotsCommand("", "lint", file)
 			equal(t, "lint", findings, "")
 
@@ -282,4 +319,20 @@ func TestStarterFiles(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestStarterCommand(t *testing.T) {
+	t.Parallel()
+	list, code := robotsCommand("", "starter")
+	equal(t, "exit code", code, 0)
+	contains(t, strings.Join(strings.Fields(list), " "), "general any site gitea Gitea or Forgejo mediawiki MediaWiki")
+
+	refusal, code := robotsCommand("", "starter", "drupal")
+	equal(t, "exit code", code, 2)
+	contains(t, refusal, "cgit, general, gitea")
+
+	// The last line of the owner's file has no end.
+	wiki, _ := robotsCommand("", "starter", "MediaWiki")
+	verdicts, _ := robotsCommand("User-agent: *\nDisallow: /private/"+wiki, "check", "--robots", "-", "--name", "LampBot", "/private/a", "/wiki/A?action=history")
+	equal(t, "denials", strings.Count(verdicts, "deny"), 2)
 }

@@ -20,9 +20,9 @@ func init() {
 		Short: "Commands for working with robots.txt",
 		Long: `
 Tests URLs against a robots.txt file, finds mistakes in one, replays access
-logs against one, and shows what a running Caddy enforces.`,
+logs against one, prints one to start from, and shows what a running Caddy enforces.`,
 		CobraFunc: func(cmd *cobra.Command) {
-			cmd.AddCommand(checkCommand(), lintCommand(), auditCommand(), statusCommand())
+			cmd.AddCommand(checkCommand(), lintCommand(), auditCommand(), starterCommand(), statusCommand())
 			// Caddy would exit with 1, which here means "denied".
 			cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 				fail(fmt.Errorf("%w; see %s --help", err, cmd.CommandPath()))
@@ -30,7 +30,7 @@ logs against one, and shows what a running Caddy enforces.`,
 			})
 			cmd.Run = func(cmd *cobra.Command, args []string) {
 				if len(args) > 0 {
-					fail(fmt.Errorf("unknown command %q; expected check, lint, audit or status", args[0]))
+					fail(fmt.Errorf("unknown command %q; expected check, lint, audit, starter or status", args[0]))
 				}
 				_ = cmd.Help()
 			}
