@@ -12,7 +12,7 @@ import (
 )
 
 func denies(policy enforce.Policy, header, target string) bool {
-	request := enforce.Request{Identity: agent.Reader{}.Identify(header), Method: "GET", Target: target}
+	request := enforce.Attempt{Identity: agent.Reader{}.Identify(header), Method: "GET", Target: target}
 	return policy.Decide(&request).Verdict == enforce.Deny
 }
 

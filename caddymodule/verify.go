@@ -1,6 +1,7 @@
 package caddymodule
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net"
@@ -49,10 +50,12 @@ type Signer struct {
 	// The name by which robots.txt addresses the client.
 	Name string `json:"name"`
 
-	// What it sends as Signature-Agent, such as `https://signer.example`.
+	// What it sends as Signature-Agent, such as `https://signer.example` or
+	// `https://signer.example/keys.json`.
 	Origin string `json:"origin"`
 
-	// The path or URL of its keys. Default: the well-known directory of the origin
+	// The path or URL of its keys. Default: that URL or, if it has no path, the
+	// well-known directory of its host
 	Directory string `json:"directory,omitempty"`
 }
 
@@ -88,7 +91,7 @@ func (v *Verify) config() (config *guard.VerifyConfig, err error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(config.Proofs)) {
-		if name == "" || name == robots.Wildcard || robots.Name(name) != name || isRange(name) {
+		if name == "" || name == robots.Wildcard || robots.Name(name) != name || verify.IsRange(name) {
 			return nil, fmt.Errorf("%q is no crawler's name; expected one such as Googlebot", name)
 		}
 	}
@@ -96,26 +99,26 @@ func (v *Verify) config() (config *guard.VerifyConfig, err error) {
 	return config, err
 }
 
-func addSigner(proof *guard.ProofConfig, signer Signer) error {
-	origin, err := agent.ParseOrigin(signer.Origin)
+func addSigner(proof *guard.ProofConfig, option Signer) error {
+	signer, err := agent.ParseSigner(option.Origin)
 	if err != nil {
 		return err
 	}
-	proof.Signers = append(proof.Signers, guard.SignerConfig{Origin: origin, Directory: signer.Directory})
+	directory := option.Origin // Its query is no part of the name, but is of the request.
+	if signer.IsOrigin() {
+		directory = signer.Directory()
+	}
+	proof.Signers = append(proof.Signers, guard.SignerConfig{Signer: signer, Directory: cmp.Or(option.Directory, directory)})
 	return nil
 }
 
 func addRanges(proof *guard.ProofConfig, entries []string) error {
 	for _, entry := range entries {
-		if !isRange(entry) {
-			proof.Lists = append(proof.Lists, entry)
-			continue
-		}
-		if _, err := verify.ParseRanges(entry); err != nil {
+		if _, err := verify.ParseRanges(entry); err != nil && verify.IsRange(entry) {
 			return err
 		}
-		proof.Ranges = append(proof.Ranges, entry)
 	}
+	proof.Ranges = append(proof.Ranges, entries...)
 	return nil
 }
 
@@ -128,15 +131,6 @@ func addDomains(proof *guard.ProofConfig, domains []string) error {
 		proof.Domains = append(proof.Domains, clean)
 	}
 	return nil
-}
-
-// isRange tells an address or range, even a mistyped one, from a path or URL.
-func isRange(entry string) bool {
-	digits := "0123456789./"
-	if strings.Count(entry, ":") > 1 {
-		digits += ":abcdefABCDEF"
-	}
-	return strings.Trim(entry, digits) == "" && strings.ContainsAny(entry, ".:") && !strings.ContainsAny(entry[:1], "./")
 }
 
 func (v *Verify) resolverAddress() (string, error) {

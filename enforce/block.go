@@ -5,36 +5,46 @@ import (
 	"strings"
 
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
+	"github.com/caddyrobots/caddy-robots/internal/ascii"
+	"github.com/caddyrobots/caddy-robots/internal/syntax"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
 
 // A Blocklist is a group that bans some names from everything. It stands
 // after a policy's file, and is merged with it as any other group would be.
 type Blocklist struct {
-	file *robots.File
-	ban  robots.Rule
+	file            *robots.File
+	refusesTraining bool
 }
 
+// trainingGroup stands apart, as the token is no client's name.
+const (
+	trainingGroup      = "# Added by the server's block option: do not train AI models on this site\nUser-agent: " + syntax.TrainingToken + "\nDisallow: /\n"
+	trainingGroupLines = 3
+)
+
 // NewBlocklist returns the group for names, or nil if there are none. It takes
-// as many as fit in a file.
+// as many as fit in a file. One of them may be [syntax.TrainingToken].
 func NewBlocklist(names []string) *Blocklist {
 	if len(names) == 0 {
 		return nil
 	}
-	const ban = "Disallow: /\n"
-	var text strings.Builder
-	text.WriteString("# Added by the server's block option\n")
-	seen := make(map[string]bool, len(names))
+	const heading, ban = "# Added by the server's block option\n", "Disallow: /\n"
+	b, seen := &Blocklist{file: new(robots.File)}, ascii.Map[bool]{}
+	var lines strings.Builder
 	for _, name := range names {
-		key, line := strings.ToLower(name), "User-agent: "+name+"\n"
-		if !seen[key] && text.Len()+len(line)+len(ban) <= robots.MaxSize {
-			seen[key] = true
-			text.WriteString(line)
+		switch line := "User-agent: " + name + "\n"; {
+		case ascii.EqualFold(name, syntax.TrainingToken):
+			b.refusesTraining = true
+		case !seen.Get(name) && len(heading)+lines.Len()+len(line)+len(ban) <= robots.MaxSize:
+			seen.Set(name, true)
+			lines.WriteString(line)
 		}
 	}
-	text.WriteString(ban)
-	file, _ := robots.Parse(text.String()) // Only size makes it fail.
-	return &Blocklist{file, robots.Rule{Effect: robots.Disallow, Pattern: "/", Line: file.NumLines()}}
+	if lines.Len() > 0 {
+		b.file, _ = robots.Parse(heading + lines.String() + ban) // Only size makes it fail.
+	}
+	return b
 }
 
 // Names reports whether the group names a client. A nil Blocklist names none.
@@ -50,45 +60,72 @@ func (b *Blocklist) Len() int {
 	return b.file.NumGroups()
 }
 
-// Text returns the robots.txt that says what the policy enforces: the file, one
-// line between, and the blocklist.
-func (p *Policy) Text() string {
-	text := p.File.Text()
-	switch {
-	case p.Block == nil:
+// After returns a decoded robots.txt with the blocklist below it. What the text
+// itself says to the training token is left to stand. A nil Blocklist adds nothing.
+func (b *Blocklist) After(text string) string {
+	if b == nil {
 		return text
-	case text == "":
-		return p.Block.file.Text()
-	case !strings.HasSuffix(text, "\n"):
-		text += "\n"
 	}
-	if p.File.NumGroups() > 0 && !endsWithRule(text) {
+	var isOpen, hasToken bool // A group is open until it has an Allow or Disallow.
+	for line := range syntax.Lines(text) {
+		switch line.Field {
+		case syntax.UserAgent:
+			isOpen = true
+			hasToken = hasToken || ascii.EqualFold(robots.Name(line.Value), syntax.TrainingToken)
+		case syntax.Allow, syntax.Disallow:
+			isOpen = false
+		}
+	}
+	added := b.file.Text()
+	if b.refusesTraining && !hasToken {
+		added = join(added, "", trainingGroup)
+	}
+	if isOpen {
 		// This forbids nothing, but keeps Google from adding the blocked names to the last group.
-		text += "Disallow:"
+		return join(text, "Disallow:", added)
 	}
-	return text + "\n" + p.Block.file.Text()
+	return join(text, "", added)
 }
 
-// ban returns the blocklist's rule, on the line that it has in the published text.
+// join puts one line between two texts, unless one of them is empty.
+func join(above, between, below string) string {
+	if above == "" || below == "" {
+		return above + below
+	}
+	return strings.TrimSuffix(above, "\n") + "\n" + between + "\n" + below
+}
+
+// Text returns the robots.txt that says what the policy enforces.
+func (p *Policy) Text() string {
+	text := p.File.Text()
+	for _, earlier := range p.Before {
+		text = earlier.After(text)
+	}
+	return p.Block.After(text)
+}
+
+// ban returns the blocklist's rule, on the line that it has in [Policy.Text].
 func (p *Policy) ban() robots.Rule {
-	rule := p.Block.ban
-	if !p.Published {
-		rule.Line = 0
-	} else if p.File.Text() != "" {
-		rule.Line += p.File.NumLines() + 1
+	rule := robots.Rule{Effect: robots.Disallow, Pattern: "/"}
+	if p.Published {
+		rule.Line = p.linesAboveBlock() + p.Block.file.NumLines()
 	}
 	return rule
 }
 
-// endsWithRule reports whether only comments and sitemaps follow the last Allow or Disallow.
-func endsWithRule(text string) bool {
-	for text != "" {
-		start := strings.LastIndexAny(text, "\r\n") + 1
-		line := strings.ToLower(strings.Trim(text[start:], " \t"))
-		if line != "" && line[0] != '#' && !strings.HasPrefix(line, "sitemap:") {
-			return strings.HasPrefix(line, "allow:") || strings.HasPrefix(line, "disallow:")
-		}
-		text = text[:max(start-1, 0)]
+// linesAboveBlock counts each part of the text with the line that follows it.
+func (p *Policy) linesAboveBlock() (lines int) {
+	if p.File.Text() != "" {
+		lines += p.File.NumLines() + 1
 	}
-	return false
+	for _, earlier := range p.Before {
+		if earlier.Len() > 0 {
+			lines += earlier.file.NumLines() + 1
+		}
+	}
+	refusesTraining := func(b *Blocklist) bool { return b != nil && b.refusesTraining }
+	if slices.ContainsFunc(p.Before, refusesTraining) && p.File.Group(syntax.TrainingToken) == nil {
+		lines += trainingGroupLines + 1
+	}
+	return lines
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/caddyrobots/caddy-robots/internal/syntax"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
 
@@ -15,6 +16,7 @@ func TestBlockAgreesWithItsText(t *testing.T) {
 	lines := []string{
 		"User-agent: LampBot", "User-agent: googlebot", "User-agent: Googlebot-News", "User-agent: *", "", "Crawl-delay: 1",
 		"Allow: /", "Allow: /a", "Allow: *", "Disallow: /", "Disallow: /a/b", "Disallow:", "Noindex: /a",
+		"User-agent: " + syntax.TrainingToken,
 	}
 	for range 2000 {
 		var text []string
@@ -22,7 +24,11 @@ func TestBlockAgreesWithItsText(t *testing.T) {
 			text = append(text, lines[random.IntN(len(lines))])
 		}
 		plain := Policy{File: mustParse(t, strings.Join(text, "\n"))}
-		policy := Policy{File: plain.File, Published: true, Block: NewBlocklist([]string{"LampBot", "Googlebot", "lampbot"}[:1+random.IntN(3)])}
+		policy := Policy{File: plain.File, Published: true, Block: NewBlocklist([]string{"LampBot", "Googlebot", "lampbot", syntax.TrainingToken}[:1+random.IntN(4)])}
+		for range random.IntN(3) {
+			from := random.IntN(2)
+			policy.Before = append(policy.Before, NewBlocklist([]string{"MothBot", syntax.TrainingToken}[from:from+random.IntN(3-from)]))
+		}
 		published := Policy{File: mustParse(t, policy.Text())}
 		for _, target := range []string{"/", "/a", "/a/b", "//a", "*"} {
 			for _, header := range []string{lampBot, googlebot, applebot} {
@@ -52,6 +58,26 @@ func TestPublishedTextChangesNothingForOthers(t *testing.T) {
 		// The linter knows how Google, unlike the parser, merges groups.
 		if findings := joined.Lint(robots.Vocabulary{}); slices.ContainsFunc(findings, func(f robots.Finding) bool { return f.Check == "delay-only" }) {
 			t.Errorf("%q: %v", joined.Text(), findings)
+		}
+	}
+}
+
+func TestTrainingTokenGetsAGroupOfItsOwn(t *testing.T) {
+	const own = "user-agent: __USAGE_AI-TRAINING\nDisallow: /essays/\n"
+	block := NewBlocklist([]string{syntax.TrainingToken, "MothBot"})
+	for text, mayTrain := range map[string]bool{"": false, "User-agent: Googlebot": false, own: true} {
+		published := mustParse(t, block.After(text))
+		if published.Allowed(syntax.TrainingToken, "/") != mayTrain || !published.Allowed("Googlebot", "/") || published.Allowed("MothBot", "/") {
+			t.Errorf("%q is published as %q", text, published.Text())
+		}
+		if findings := published.Lint(robots.Vocabulary{}); len(findings) > 0 {
+			t.Errorf("%q: %v", published.Text(), findings)
+		}
+	}
+	policy := Policy{File: mustParse(t, own), Block: block, Wildcard: WildcardBots}
+	for _, header := range []string{googlebot, syntax.TrainingToken, "Mozilla/5.0 (compatible; __usage_ai-training/1.0)"} {
+		if d := policy.Decide(get(header, "/essays/")); d.Verdict != Allow {
+			t.Errorf("%s: got %+v", header, d)
 		}
 	}
 }

@@ -28,6 +28,7 @@ const (
 	NotARead
 	IsAuthorized
 	IsExcepted
+	IsProgram
 )
 
 // String explains the choice in a few words.
@@ -48,6 +49,7 @@ func (c Choice) String() string {
 		NotARead:        unnamed + "* applies only to GET and HEAD",
 		IsAuthorized:    unnamed + "* applies to no request with an Authorization header",
 		IsExcepted:      "the except option matches the request",
+		IsProgram:       "its header is like a browser's, so no group denies it, but is a program's, so it gets no check",
 	}[c]
 }
 
@@ -69,7 +71,7 @@ func (p *Policy) namedGroup(id *agent.Identity) (g group, name string) {
 }
 
 // choose returns the group for a client that is not a person.
-func (p *Policy) choose(r *Request) (group, Choice) {
+func (p *Policy) choose(r *Attempt) (group, Choice) {
 	g, name := p.namedGroup(&r.Identity)
 	switch client := r.Identity.Client; {
 	case !g.exists():
@@ -83,7 +85,7 @@ func (p *Policy) choose(r *Request) (group, Choice) {
 
 // chooseWildcard returns the * group if it applies. An impostor is taken for an
 // unknown crawler with no login, whatever it claims.
-func (p *Policy) chooseWildcard(r *Request) (group, Choice) {
+func (p *Policy) chooseWildcard(r *Attempt) (group, Choice) {
 	g, client := p.group(robots.Wildcard), r.Identity.Client
 	switch {
 	case !g.exists():
@@ -105,7 +107,7 @@ func (p *Policy) chooseWildcard(r *Request) (group, Choice) {
 }
 
 // twinGroup returns the group of a crawler that sends the same header.
-func (p *Policy) twinGroup(r *Request) group {
+func (p *Policy) twinGroup(r *Attempt) group {
 	if client := r.Identity.Client; client != nil && client.Twin != "" {
 		return p.group(client.Twin)
 	}
@@ -114,7 +116,7 @@ func (p *Policy) twinGroup(r *Request) group {
 
 // googleGroup returns a group that one of Google's crawlers follows in place of
 // *, because Google's parser cuts a name such as "Googlebot Bingbot" short.
-func (p *Policy) googleGroup(r *Request) group {
+func (p *Policy) googleGroup(r *Attempt) group {
 	if client := r.Identity.Client; client == nil || client.Operator != "Google" {
 		return group{}
 	}

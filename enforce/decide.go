@@ -24,6 +24,10 @@ type Policy struct {
 	// of Block stand on a line that anyone could look up.
 	Published bool
 
+	// Before holds the blocklists of earlier directives, which are published
+	// between File and Block. They are not enforced here.
+	Before []*Blocklist
+
 	// Redirects holds the targets that /robots.txt leads to. They always pass.
 	Redirects []string
 
@@ -31,8 +35,8 @@ type Policy struct {
 	DenyImpostors bool
 }
 
-// A Request is what a decision depends on.
-type Request struct {
+// An Attempt is a client's request for a URL, as far as a decision depends on it.
+type Attempt struct {
 	Identity agent.Identity
 	Method   string
 	Target   string // the request target exactly as it was sent
@@ -46,7 +50,7 @@ func IsRead(method string) bool { return method == http.MethodGet || method == h
 
 // Decide judges a request. A person's is always allowed. It allocates only for
 // an odd spelling of a URL.
-func (p *Policy) Decide(r *Request) Decision {
+func (p *Policy) Decide(r *Attempt) Decision {
 	if r.Identity.Kind == agent.Person {
 		return Decision{}
 	}
@@ -73,7 +77,11 @@ func (p *Policy) Decide(r *Request) Decision {
 
 // DecideBrowser judges a request for a page as the challenge does. The verdict
 // is Challenge where the * group disallows the target, and otherwise Allow.
-func (p *Policy) DecideBrowser(r *Request) Decision {
+// A program that only looks like a browser could not pass the check, so it gets none.
+func (p *Policy) DecideBrowser(r *Attempt) Decision {
+	if r.Identity.IsProgram {
+		return Decision{Choice: IsProgram}
+	}
 	g := p.group(robots.Wildcard)
 	if !IsRead(r.Method) || !g.exists() {
 		return Decision{}
@@ -93,7 +101,7 @@ func (p *Policy) DecideBrowser(r *Request) Decision {
 }
 
 // judgeBot completes d by the chosen group and by those that may overrule it.
-func (p *Policy) judgeBot(d Decision, r *Request, chosen group, t target) Decision {
+func (p *Policy) judgeBot(d Decision, r *Attempt, chosen group, t target) Decision {
 	if r.Impostor && p.DenyImpostors {
 		d.Verdict, d.Cause = Deny, Impostor
 		return d
@@ -126,7 +134,7 @@ func (p *Policy) judgeBot(d Decision, r *Request, chosen group, t target) Decisi
 }
 
 // judgeByAnyFallback lifts a denial unless * and the group of each fallback agree with it.
-func (p *Policy) judgeByAnyFallback(denial Decision, r *Request, t target) Decision {
+func (p *Policy) judgeByAnyFallback(denial Decision, r *Attempt, t target) Decision {
 	for _, name := range r.Identity.Client.Fallback {
 		if d := p.judge(denial, p.group(name), ByFallback, t); d.Verdict == Allow {
 			return d

@@ -31,21 +31,21 @@ func mustParse(t testing.TB, text string) *robots.File {
 	return file
 }
 
-func get(header, target string) *Request {
-	return &Request{Identity: agent.Reader{}.Identify(header), Method: "GET", Target: target}
+func get(header, target string) *Attempt {
+	return &Attempt{Identity: agent.Reader{}.Identify(header), Method: "GET", Target: target}
 }
 
 func TestWhoIsBound(t *testing.T) {
 	ban := func(name string) string { return "User-agent: " + name + "\nDisallow: /\n" }
 	allow := func(name string) string { return "User-agent: " + name + "\nAllow: /\n" }
-	post := func(_ *Policy, r *Request) { r.Method = "POST" }
-	authorized := func(_ *Policy, r *Request) { r.Authorized = true }
-	impostor := func(_ *Policy, r *Request) { r.Impostor = true }
-	wildcard := func(w Wildcard) func(*Policy, *Request) { return func(p *Policy, _ *Request) { p.Wildcard = w } }
+	post := func(_ *Policy, r *Attempt) { r.Method = "POST" }
+	authorized := func(_ *Policy, r *Attempt) { r.Authorized = true }
+	impostor := func(_ *Policy, r *Attempt) { r.Impostor = true }
+	wildcard := func(w Wildcard) func(*Policy, *Attempt) { return func(p *Policy, _ *Attempt) { p.Wildcard = w } }
 
 	for _, c := range []struct {
 		text, header string
-		change       func(*Policy, *Request)
+		change       func(*Policy, *Attempt)
 		verdict      Verdict
 		group        string
 		choice       Choice
@@ -78,7 +78,7 @@ func TestWhoIsBound(t *testing.T) {
 		{banAll + allow("Googlebot"), googlebot, impostor, Deny, "*", ByWildcard},
 		{allow("*") + ban("Googlebot"), googlebot, impostor, Deny, "Googlebot", ByName},
 		{banAll, adsBot, impostor, Deny, "*", ByWildcard},
-		{banAll, googlebot, func(_ *Policy, r *Request) { r.Impostor, r.Authorized = true, true }, Deny, "*", ByWildcard},
+		{banAll, googlebot, func(_ *Policy, r *Attempt) { r.Impostor, r.Authorized = true, true }, Deny, "*", ByWildcard},
 	} {
 		policy, request := Policy{File: mustParse(t, c.text)}, get(c.header, "/page")
 		if c.change != nil {
@@ -92,7 +92,7 @@ func TestWhoIsBound(t *testing.T) {
 
 func TestNamedAsksForOneCrawler(t *testing.T) {
 	policy := Policy{File: mustParse(t, "User-agent: Googlebot\nDisallow: /\nUser-agent: Googlebot-News\nAllow: /")}
-	if d := policy.Decide(&Request{Identity: agent.Named("Googlebot"), Method: "GET", Target: "/"}); d.Verdict != Deny {
+	if d := policy.Decide(&Attempt{Identity: agent.Named("Googlebot"), Method: "GET", Target: "/"}); d.Verdict != Deny {
 		t.Errorf("got %+v", d)
 	}
 }
@@ -134,6 +134,14 @@ func TestDecideBrowser(t *testing.T) {
 	}
 }
 
+func TestProgramGetsNoCheck(t *testing.T) {
+	policy := Policy{File: mustParse(t, "User-agent: *\nDisallow: /"), Wildcard: WildcardBots}
+	r := get("Mozilla/5.0 (Windows NT 10.0; en-US) PowerShell/7.5.2", "/a")
+	if checked, judged := policy.DecideBrowser(r), policy.Decide(r); checked.Verdict != Allow || judged.Verdict != Allow {
+		t.Errorf("got %+v and %+v", checked, judged)
+	}
+}
+
 func TestChosenName(t *testing.T) {
 	id := agent.Reader{}.Identify("AhrefsBot/7.0 Googlebot/2.1")
 	for text, want := range map[string]string{banAll: "", "User-agent: Googlebot": "Googlebot", "User-agent: Googlebot\nUser-agent: AhrefsBot": "AhrefsBot"} {
@@ -147,7 +155,7 @@ func TestDelay(t *testing.T) {
 	policy := Policy{File: mustParse(t, "User-agent: *\nCrawl-delay: 9\nUser-agent: Googlebot\nCrawl-delay: 2")}
 	fake := get(googlebot, "/")
 	fake.Impostor = true
-	for request, want := range map[*Request]Delay{
+	for request, want := range map[*Attempt]Delay{
 		get(lampBot, "/"):           {9 * time.Second, 2},
 		get(applebot, "/"):          {2 * time.Second, 4},
 		fake:                        {9 * time.Second, 2},

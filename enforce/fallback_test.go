@@ -19,7 +19,7 @@ func TestAnyFallbackMayAllow(t *testing.T) {
 	} {
 		file, _ := robots.Parse(text)
 		policy := Policy{File: file}
-		if got := policy.Decide(&Request{Identity: agent.Named("Amzn-SearchBot"), Method: "GET", Target: "/"}); got.Verdict != want {
+		if got := policy.Decide(&Attempt{Identity: agent.Named("Amzn-SearchBot"), Method: "GET", Target: "/"}); got.Verdict != want {
 			t.Errorf("%q: got %v", text, got.Verdict)
 		}
 	}

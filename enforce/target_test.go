@@ -68,7 +68,7 @@ func FuzzTarget(f *testing.F) {
 	policy := Policy{File: mustParse(f, "User-agent: *\nDisallow: /p/\nDisallow: /a:b\nAllow: /open-and-long/\nAllow: /o%2Fk/")}
 	client := get(lampBot, "").Identity
 	f.Fuzz(func(t *testing.T, target string) {
-		d := policy.Decide(&Request{Identity: client, Method: "GET", Target: target})
+		d := policy.Decide(&Attempt{Identity: client, Method: "GET", Target: target})
 		u, err := url.ParseRequestURI(target)
 		if err != nil {
 			return // net/http refuses it

@@ -28,6 +28,22 @@ func TestSignatureAgentIsNoPerson(t *testing.T) {
 	c.expect(403, as("https://named.example", "/named"))
 }
 
+func TestSignersShareAHost(t *testing.T) {
+	t.Parallel()
+	lamp, moth := signtest.NewEd25519(t), signtest.NewEd25519(t)
+	moth.ID, moth.JWK = "m1", strings.Replace(moth.JWK, "{", `{"kid":"m1",`, 1)
+	host := newBackend(t, serves(signtest.Directory(lamp)))
+	mothURL := strings.TrimSuffix(host.url, "/robots.txt") + "/moth.json"
+	keys := "keys LampBot " + host.url + "\nkeys MothBot " + mothURL + " " + tempFile(t, moth.JWK)
+	c := serve(t, "robots {\n"+text("#")+"verify {\nbuiltin off\nproxy none\n"+keys+"\n}\n}\nrespond `{http.robots.bot} {http.robots.identity}`")
+	identity := func(key *signtest.Key, signer string) string {
+		return c.expect(200, signed(key, browser, signer, "/")).body
+	}
+	eventually(t, "the signer's own URL is fetched", func() bool { return identity(lamp, host.url+"?v=2") == "LampBot verified" })
+	equal(t, "a bare key, by its kid", identity(moth, mothURL), "MothBot verified")
+	equal(t, "another path", identity(lamp, host.url+".old"), "127.0.0.1 unknown")
+}
+
 func TestKeysRotate(t *testing.T) {
 	t.Parallel()
 	const origin = "https://lamp.example"

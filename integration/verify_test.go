@@ -19,7 +19,6 @@ import (
 	"time"
 
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
-	"github.com/caddyrobots/caddy-robots/enforce/verify"
 	"github.com/caddyrobots/caddy-robots/internal/stats"
 	"github.com/caddyrobots/caddy-robots/internal/testkit/dnstest"
 	"github.com/caddyrobots/caddy-robots/internal/testkit/signtest"
@@ -127,8 +126,8 @@ func TestBuiltinLists(t *testing.T) {
 	t.Parallel()
 	var hosts []string
 	for client := range agent.Clients() {
-		for _, location := range append([]string{client.Signer}, client.Ranges...) {
-			if location != "" {
+		for _, location := range append([]string{string(client.Signer)}, client.Ranges...) {
+			if strings.HasPrefix(location, "https://") && !client.Signer.IsPattern() {
 				hosts = append(hosts, must(url.Parse(location)).Host)
 			}
 		}
@@ -136,7 +135,7 @@ func TestBuiltinLists(t *testing.T) {
 	key := signtest.NewEd25519(t)
 	env := standInFor(t, hosts, func(w http.ResponseWriter, r *http.Request) {
 		switch {
-		case r.URL.Path == verify.DirectoryPath:
+		case r.URL.Path == "/.well-known/http-message-signatures-directory":
 			io.WriteString(w, signtest.Directory(key))
 		case r.Host == "openai.com":
 			io.WriteString(w, `{"prefixes": [{"ipv4Prefix": "192.0.2.0/24"}]}`)
@@ -154,7 +153,13 @@ func TestBuiltinLists(t *testing.T) {
 	for r, want := range map[request]string{
 		from(listed, gptBot, "/"): "verified", from(unlisted, gptBot, "/"): "impostor", from(unlisted, lampBot, "/"): "unknown",
 		from("198.51.100.1", googlebot, "/"): "verified", from(listed, googlebot, "/"): "impostor", from("203.0.113.9", "YandexBot/3.0", "/"): "verified",
-		signed(key, browser, "https://chatgpt.com", "/").with("X-Forwarded-For: " + unlisted): "verified",
+		signed(key, browser, "https://chatgpt.com", "/").with("X-Forwarded-For: " + unlisted):                    "verified",
+		signed(key, browser, "https://api.manus.im", "/").with("X-Forwarded-For: " + unlisted):                   "verified",
+		signed(key, browser, "https://x.keydirectory.signer.y.on.aws", "/").with("X-Forwarded-For: " + unlisted): "unknown",
+		from(unlisted, "Manus-User/1.0", "/"):                                                                    "unknown",
+		from("68.67.112.9", "YouBot/1.0", "/"):                                                                   "verified",
+		from("198.51.100.1", "SeznamBot/4.0", "/"):                                                               "verified",
+		from(unlisted, "MojeekBot/0.11", "/"):                                                                    "impostor",
 	} {
 		equal(t, r.agent+" with "+r.header, c.expect(200, r).body, want)
 	}

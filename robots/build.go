@@ -108,3 +108,12 @@ func sharedKey(patterns []pattern, start int) string {
 	}
 	return shared[:commonPrefix(shared, last)]
 }
+
+// commonPrefix returns how many leading bytes a and b share.
+func commonPrefix(a, b string) int {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
+}

@@ -4,6 +4,9 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/caddyrobots/caddy-robots/internal/ascii"
+	"github.com/caddyrobots/caddy-robots/internal/syntax"
 )
 
 // A compiler turns the lines of a file into groups, in five steps. It reads the
@@ -56,7 +59,7 @@ func compile(text string) (*File, error) {
 	// Even a text that is only a broken byte order mark has one line.
 	c := compiler{file: &File{text: text, lines: 1}, byNames: map[string]*draft{}, merged: map[string]*draft{}}
 	c.rules = make([]candidate, 0, len(text)/24) // A real rule is seldom shorter.
-	for l := range scan(text) {
+	for l := range syntax.Lines(text) {
 		c.read(l)
 	}
 	c.numberRules()
@@ -79,57 +82,57 @@ func compile(text string) (*File, error) {
 	return c.file, nil
 }
 
-func (c *compiler) read(l line) {
-	c.file.lines = l.number
-	if l.block == 0 {
+func (c *compiler) read(l syntax.Line) {
+	c.file.lines = l.Number
+	if l.Block == 0 {
 		return
 	}
-	if l.block > len(c.blocks) {
+	if l.Block > len(c.blocks) {
 		c.blocks = append(c.blocks, block{rules: span{uint32(len(c.rules)), uint32(len(c.rules))}})
 	}
-	b := &c.blocks[l.block-1]
+	b := &c.blocks[l.Block-1]
 	switch {
-	case l.field == fieldUserAgent:
-		if name := Name(l.value); name != "" {
+	case l.Field == syntax.UserAgent:
+		if name := Name(l.Value); name != "" {
 			b.names = append(b.names, name)
 		}
-	case l.field == fieldCrawlDelay:
-		if delay, ok := parseDelay(l.value); ok && b.delayLine == 0 {
-			b.delay, b.delayLine = delay, int32(l.number)
+	case l.Field == syntax.CrawlDelay:
+		if delay, ok := syntax.ParseDelay(l.Value); ok && b.delayLine == 0 {
+			b.delay, b.delayLine = delay, int32(l.Number)
 		}
-	case l.effect() != None:
+	case effectOf(l) != None:
 		c.readRule(b, l)
 	}
 }
 
-func (c *compiler) readRule(b *block, l line) {
+func (c *compiler) readRule(b *block, l syntax.Line) {
 	c.file.numRules++
 	if b.excerpt.firstLine == 0 {
-		b.excerpt = excerpt{span{start: uint32(l.end - len(l.text))}, uint32(l.number)}
+		b.excerpt = excerpt{span{start: uint32(l.End - len(l.Text))}, uint32(l.Number)}
 	}
-	b.excerpt.text.end = uint32(l.end)
-	b.size += len(l.text)
-	b.traits |= traitsOf(Rule{Effect: l.effect(), Pattern: l.value})
+	b.excerpt.text.end = uint32(l.End)
+	b.size += len(l.Text)
+	b.traits |= traitsOf(Rule{Effect: effectOf(l), Pattern: l.Value})
 
-	switch l.effect() {
+	switch effectOf(l) {
 	case Noindex:
-		b.noindex = append(b.noindex, patternsOf(l.value)...)
+		b.noindex = append(b.noindex, patternsOf(l.Value)...)
 	case Allow:
-		c.addRule(l, l.value)
-		if folder := indexFolder(l.value); folder != "" {
+		c.addRule(l, l.Value)
+		if folder := indexFolder(l.Value); folder != "" {
 			c.addRule(l, folder)
 		}
 	default:
-		c.addRule(l, l.value)
+		c.addRule(l, l.Value)
 	}
 	b.rules.end = uint32(len(c.rules))
 }
 
 // addRule makes the rule on a line match by the pattern text.
-func (c *compiler) addRule(l line, text string) {
+func (c *compiler) addRule(l syntax.Line, text string) {
 	normal, length := normalRule(text)
 	rank := 2 * uint32(length)
-	if l.effect() == Allow {
+	if effectOf(l) == Allow {
 		rank++
 	}
 	c.rules = append(c.rules, candidate{normal: normal, entry: newEntry(l), rank: rank})
@@ -174,7 +177,7 @@ func (c *compiler) join(b *block) {
 func (c *compiler) draftFor(names []string) *draft {
 	key := make([]byte, 0, 64)
 	for _, name := range names {
-		key = append(appendLower(key, name), '\n')
+		key = append(ascii.AppendLower(key, name), '\n')
 	}
 	if d := c.byNames[string(key)]; d != nil {
 		return d
@@ -207,9 +210,9 @@ func (c *compiler) group(name string) *Group {
 		return g
 	}
 	if f.byName == nil {
-		f.byName = map[string]*Group{}
+		f.byName = ascii.Map[*Group]{}
 	}
-	f.byName[string(appendLower(nil, name))] = g
+	f.byName.Set(name, g)
 	f.longest = max(f.longest, len(name))
 	return g
 }

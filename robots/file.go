@@ -17,13 +17,11 @@ package robots
 
 import (
 	"errors"
-	"fmt"
 	"iter"
 	"slices"
-	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/caddyrobots/caddy-robots/internal/ascii"
+	"github.com/caddyrobots/caddy-robots/internal/syntax"
 )
 
 const (
@@ -36,8 +34,6 @@ const (
 	// MaxSize is the size in bytes of the largest file that is read.
 	MaxSize = 8 << 20
 )
-
-const noBreakSpace = "\u00a0"
 
 // ErrTooLarge refuses a file over [MaxSize]. Such a file is never cut to
 // size, because a rule that is cut short matches other URLs.
@@ -60,7 +56,7 @@ type File struct {
 	groups   []*Group
 	noindex  *noindex // nil if there is no Noindex rule
 	wildcard *Group
-	byName   map[string]*Group // the other groups; keys are in lower case
+	byName   ascii.Map[*Group] // the other groups
 	longest  int               // the length of the longest key of byName
 }
 
@@ -70,11 +66,11 @@ func Parse(text string) (*File, error) {
 	if len(text) > MaxSize {
 		return nil, ErrTooLarge
 	}
-	decoded, _, err := transform.String(unicode.BOMOverride(transform.Nop), text)
+	decoded, err := syntax.Decode(text)
 	if err != nil {
-		return nil, fmt.Errorf("decoding: %w", err)
+		return nil, err
 	}
-	f, err := compile(strings.ReplaceAll(decoded, noBreakSpace, " "))
+	f, err := compile(decoded)
 	if err != nil {
 		return nil, err
 	}
@@ -107,8 +103,7 @@ func (f *File) Group(name string) *Group {
 	if len(name) > f.longest {
 		return nil
 	}
-	var buf [64]byte
-	return f.byName[string(appendLower(buf[:0], name))]
+	return f.byName.Get(name)
 }
 
 // Groups yields one group for each name, in the order of the file.
@@ -117,9 +112,9 @@ func (f *File) Groups() iter.Seq[*Group] { return slices.Values(f.groups) }
 // Sitemaps returns the values of the Sitemap lines.
 func (f *File) Sitemaps() []string {
 	var urls []string
-	for l := range scan(f.text) {
-		if l.field == fieldSitemap && l.value != "" {
-			urls = append(urls, l.value)
+	for l := range syntax.Lines(f.text) {
+		if l.Field == syntax.Sitemap && l.Value != "" {
+			urls = append(urls, l.Value)
 		}
 	}
 	return urls
@@ -141,34 +136,9 @@ func (f *File) NumRules() int { return f.numRules }
 // IsForeign reports whether the text is something other than a robots.txt, such
 // as an error message. That is so if it has lines besides comments, and none of
 // them has a known field or looks like a rule with a misspelt one.
-func (f *File) IsForeign() bool {
-	foreign := false
-	for l := range scan(f.text) {
-		if l.field > fieldUnknown || l.looksLikeRule() {
-			return false
-		}
-		foreign = foreign || l.field == fieldUnknown
-	}
-	return foreign
-}
+func (f *File) IsForeign() bool { return syntax.IsForeign(f.text) }
 
 // IsHTML reports whether the text is a web page, such as an error page, and no
 // robots.txt. Crawlers skip markup and follow the groups between it, so a text
 // with a real group is never taken for a page.
-func (f *File) IsHTML() bool {
-	return f.startsWithMarkup() && !slices.ContainsFunc(f.groups, isPlainlyMeant) && !f.hasPathRule()
-}
-
-func (f *File) startsWithMarkup() bool { return strings.HasPrefix(trimSpace(f.text), "<") }
-
-// isPlainlyMeant tells a real group from a line of a page's script, such as "userAgent: ua,".
-func isPlainlyMeant(g *Group) bool { return g.name == Wildcard || g.delayLine != 0 }
-
-func (f *File) hasPathRule() bool {
-	for l := range scan(f.text) {
-		if l.block > 0 && l.effect() != None && isPath(l.value) {
-			return true
-		}
-	}
-	return false
-}
+func (f *File) IsHTML() bool { return syntax.IsHTML(f.text) }

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/caddyrobots/caddy-robots/internal/syntax"
 )
 
 func mustParse(t testing.TB, text string) *File {
@@ -145,11 +147,11 @@ func TestOtherLinesAreKept(t *testing.T) {
 
 func TestDelayValues(t *testing.T) {
 	for value, want := range map[string]time.Duration{
-		"10": 10 * time.Second, ".25": time.Second / 4, "99999999999999999999": maxDelay,
+		"10": 10 * time.Second, ".25": time.Second / 4, "99999999999999999999": 30 * 24 * time.Hour,
 		"": 0, "-1": 0, "NaN": 0, "inf": 0, "1e3": 0, "5s": 0, "0,5": 0,
 	} {
-		if got, ok := parseDelay(value); got != want || ok != (want > 0) {
-			t.Errorf("parseDelay(%q) = %v, %t", value, got, ok)
+		if got, ok := syntax.ParseDelay(value); got != want || ok != (want > 0) {
+			t.Errorf("syntax.ParseDelay(%q) = %v, %t", value, got, ok)
 		}
 	}
 }

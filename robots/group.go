@@ -4,6 +4,8 @@ import (
 	"iter"
 	"strings"
 	"time"
+
+	"github.com/caddyrobots/caddy-robots/internal/syntax"
 )
 
 // An Effect is what a rule asks for the URLs that it matches.
@@ -20,6 +22,16 @@ const (
 // String returns the field as it is written in a file, or "" for None.
 func (e Effect) String() string {
 	return [...]string{Allow: "Allow", Disallow: "Disallow", Noindex: "Noindex"}[e]
+}
+
+var effects = [syntax.NumFields]Effect{syntax.Allow: Allow, syntax.Disallow: Disallow, syntax.Noindex: Noindex}
+
+// effectOf returns the effect of a line's rule, or None if it has no rule or an empty one.
+func effectOf(l syntax.Line) Effect {
+	if l.Value == "" {
+		return None
+	}
+	return effects[l.Field]
 }
 
 // A Rule is one Allow, Disallow or Noindex line. The zero Rule is no rule.
@@ -160,8 +172,8 @@ func (f *File) rulesOf(sets ...setID) iter.Seq[Rule] {
 		for _, id := range sets {
 			blocks := f.sets[id].blocks
 			for _, block := range f.excerpts[blocks.start:blocks.end] {
-				for l := range scan(block.text.of(f.text)) {
-					rule := Rule{l.effect(), l.value, int(block.firstLine) + l.number - 1}
+				for l := range syntax.Lines(block.text.of(f.text)) {
+					rule := Rule{effectOf(l), l.Value, int(block.firstLine) + l.Number - 1}
 					if rule.Effect != None && !yield(rule) {
 						return
 					}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/caddyrobots/caddy-robots/internal/syntax"
 )
 
 // A Finding is something in a file that its author should look at.
@@ -51,13 +53,14 @@ func (f *File) Lint(names Vocabulary) []Finding {
 		l.add(html, 1, "this is an HTML page, in which crawlers find no rules; serve the file as plain text")
 		return l.findings
 	}
-	if f.startsWithMarkup() {
+	if syntax.StartsWithMarkup(f.text) {
 		l.add(html, 1, "the file starts with HTML: Google skips it and follows the groups below, but some crawlers give up; remove the HTML")
 	}
 	if l.checkSaving() {
-		for line := range scan(f.text) {
+		for line := range syntax.Lines(f.text) {
 			l.checkLine(line)
 			l.checkMerging(line)
+			l.checkTokenGroup(line)
 		}
 		l.checkShadows()
 		l.checkDropped()
@@ -121,17 +124,17 @@ func (l *linter) checkSaving() bool {
 	}
 	if strings.HasPrefix(saved, "\xff\xfe") || strings.HasPrefix(saved, "\xfe\xff") {
 		l.add(encoding, 1, "this is UTF-16, not UTF-8, and most crawlers find no rules in it; save it as UTF-8")
-	} else if strings.Contains(saved, noBreakSpace) {
-		for line := range scan(saved) {
-			if strings.Contains(line.text, noBreakSpace) {
-				l.add(check{"no-break-space", Advice}, line.number, "to Google a no-break space is no space, so it may ignore this line; type a plain one")
+	} else if strings.Contains(saved, syntax.NoBreakSpace) {
+		for line := range syntax.Lines(saved) {
+			if strings.Contains(line.Text, syntax.NoBreakSpace) {
+				l.add(check{"no-break-space", Advice}, line.Number, "to Google a no-break space is no space, so it may ignore this line; type a plain one")
 			}
 		}
 	}
 	if !utf8.ValidString(text) {
-		for line := range scan(text) {
-			if !utf8.ValidString(line.text) {
-				l.add(encoding, line.number, "this line is not UTF-8, so it does not match the URLs that crawlers ask for; save the file as UTF-8")
+		for line := range syntax.Lines(text) {
+			if !utf8.ValidString(line.Text) {
+				l.add(encoding, line.Number, "this line is not UTF-8, so it does not match the URLs that crawlers ask for; save the file as UTF-8")
 			}
 		}
 		if l.counts[encoding] == 0 {
@@ -140,8 +143,8 @@ func (l *linter) checkSaving() bool {
 	}
 	if len(text) > googleLimit {
 		last := 0
-		for line := range scan(text[:googleLimit]) {
-			last = line.number
+		for line := range syntax.Lines(text[:googleLimit]) {
+			last = line.Number
 		}
 		l.add(check{"size", Mistake}, last, "the file is over 500 KiB, and Google reads nothing past this line, though it is still enforced; join rules with * to shorten it")
 	}

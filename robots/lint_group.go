@@ -79,7 +79,7 @@ func (l *linter) checkDropped() {
 	sample, examples := sampleRules(f.wildcard)
 	reported, steps := map[setID]bool{}, 0
 	for _, g := range f.groups {
-		if g == f.wildcard || g.AllowsAll() && g.delayLine == 0 || reported[g.sets[0]] || l.firstLine[g.index] == 0 {
+		if g == f.wildcard || isToken(g) || g.AllowsAll() && g.delayLine == 0 || reported[g.sets[0]] || l.firstLine[g.index] == 0 {
 			continue
 		}
 		for i, rule := range sample {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"github.com/caddyrobots/caddy-robots/internal/syntax"
 )
 
 // runs follows the runs of User-agent lines as their author sees them: any other
@@ -25,35 +27,35 @@ type run struct {
 
 type otherLine struct {
 	number int
-	field  field
+	field  syntax.Field
 	key    string
 }
 
 // checkMerging finds the groups that take on the rules of the next.
-func (l *linter) checkMerging(line line) {
+func (l *linter) checkMerging(line syntax.Line) {
 	r := &l.runs
 	switch {
-	case line.block == 0 || line.field == fieldNone:
-	case line.field == fieldUserAgent:
-		r.addName(l.file.Group(Name(line.value)))
-	case line.field == fieldAllow || line.field == fieldDisallow:
+	case line.Block == 0 || line.Field == syntax.Blank:
+	case line.Field == syntax.UserAgent:
+		r.addName(l.file.Group(Name(line.Value)))
+	case line.Field == syntax.Allow || line.Field == syntax.Disallow:
 		r.current.hasRule = true
-		if line.value != "" {
-			l.reportMerged(line.number)
+		if line.Value != "" {
+			l.reportMerged(line.Number)
 		}
-	case weight(line.field) > weight(r.current.other.field):
-		r.current.other = otherLine{line.number, line.field, line.key}
+	case weight(line.Field) > weight(r.current.other.field):
+		r.current.other = otherLine{line.Number, line.Field, line.Key}
 	}
 }
 
 // weight says which of a run's lines a finding is about.
-func weight(f field) int {
+func weight(f syntax.Field) int {
 	switch {
-	case f == fieldCrawlDelay:
+	case f == syntax.CrawlDelay:
 		return 3
-	case f.speaksToGroup():
+	case f.SpeaksToGroup():
 		return 2
-	case f != fieldNone:
+	case f != syntax.Blank:
 		return 1
 	}
 	return 0
@@ -82,10 +84,10 @@ func (l *linter) reportMerged(ruleLine int) {
 			continue // Its names are here too, so the rules are meant for them.
 		}
 		name, has, who := "no-rules", quote(cmp.Or(above.other.key, "text")), "Google merges it with the next and applies"
-		if above.other.field == fieldCrawlDelay {
+		if above.other.field == syntax.CrawlDelay {
 			name = "delay-only"
 		}
-		if !above.other.field.speaksToGroup() {
+		if !above.other.field.SpeaksToGroup() {
 			who = "Google and this module merge it with the next and apply"
 		}
 		l.add(check{name, Mistake}, above.other.number, fmt.Sprintf(

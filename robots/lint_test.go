@@ -14,6 +14,7 @@ var testNames = Vocabulary{
 
 func TestLint(t *testing.T) {
 	const all, ban = "User-agent: *\n", "User-agent: B\nDisallow: /"
+	const token, trainers = "User-agent: __usage_ai-training\n", "User-agent: GPTBot\nUser-agent: ClaudeBot\n"
 	for _, c := range []struct{ text, want, mention string }{
 		{"", "", ""},
 		{all + "Disallow: /a # b\nAllow: *.css$\nCrawl-delay: 0.5\nHost: a.test\nContent-Signal: ai-train=yes\nSitemap: https://a.test/s", "", ""},
@@ -71,6 +72,17 @@ func TestLint(t *testing.T) {
 		{all + "Content-Signal: ai-train=no\nDisallow: /", "", ""},
 		{all + "Content-Usage: /a/ train-ai=n", "", ""},
 		{all + "Content-Usage: train-ai=n\nContent-Usage: /a/ train-ai=y", "", ""},
+		{all + "Disallow: /admin/\nUser-agent: __USAGE_AI-Training\nDisallow: /essays/", "", ""},
+		{token + "Disallow: /", "1 advice ai-training", "allow GPTBot, ClaudeBot;"},
+		{token + trainers + "Disallow: /", "", ""},
+		{"User-agent: __usage_search\nDisallow: /a", "", ""},
+		{"User-agent: usage_ai-training\nUser-agent: __usage_ai_training\nDisallow: /", "1 mistake training-token, 2 mistake training-token", "write __usage_ai-training"},
+		{"User-agent: __usage_ai-traning\nUser-agent: __usage: ai-train\nUser-agent: ai-training\nDisallow: /", "1 mistake training-token, 2 mistake training-token, 3 mistake training-token", ""},
+		{"User-agent: B\n\n" + token + "Disallow: /a\nDisallow: /b", "4 mistake training-token", `"B" shares`},
+		{token + trainers + "User-agent: YouBot\nDisallow: /", "5 advice training-token", `"YouBot" shares`},
+		{token + trainers + "User-agent: YouBot\nUser-agent: Googlebot\nDisallow: /", "6 mistake training-token", `"Googlebot" shares`},
+		{all + token + "Disallow: /a", "3 mistake training-token", `"*" shares`},
+		{all + token + "Allow: /", "", ""},
 		{"<br>\n" + ban, "1 mistake html, 1 mistake field", "remove the HTML"},
 		{all + "Allow: */a.js\nDisallow: */a.js*", "2 advice never-decides", "line 3"},
 		{all + "Allow: */a.js\nDisallow: /*/a.js", "", ""},

@@ -9,10 +9,11 @@ package robots
 // They differ just enough to be mixed up, and a reader skips what it does not know.
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/caddyrobots/caddy-robots/internal/syntax"
 )
 
 // A dialect is the vocabulary of one of the two fields.
@@ -27,36 +28,36 @@ type dialect struct {
 	strict bool
 }
 
-var dialects = [numFields]*dialect{
-	fieldContentSignal: {
+var dialects = [syntax.NumFields]*dialect{
+	syntax.ContentSignal: {
 		training: "ai-train", keys: []string{"search", "ai-input", "ai-train"}, yes: "yes", no: "no",
 		use: []string{"immediate", "reference", "full"},
 	},
-	fieldContentUsage: {training: "train-ai", keys: []string{"search", "ai-use", "train-ai"}, yes: "y", no: "n", strict: true},
+	syntax.ContentUsage: {training: "train-ai", keys: []string{"search", "ai-use", "train-ai"}, yes: "y", no: "n", strict: true},
 }
 
 // checkUsage looks at a Content-Signal or Content-Usage line.
-func (l *linter) checkUsage(line line) {
-	d, name := dialects[line.field], strings.ToLower(fieldNames[line.field])
-	path, list := cutPath(line.value)
+func (l *linter) checkUsage(line syntax.Line) {
+	d, name := dialects[line.Field], strings.ToLower(fieldNames[line.Field])
+	path, list := cutPath(line.Value)
 	if !d.strict {
 		list = strings.TrimSuffix(strings.ToLower(list), ",")
 	}
 	stated := map[string]string{}
 	for item := range strings.SplitSeq(list, ",") {
-		key, value, problem := d.read(trimSpace(item))
+		key, value, problem := d.read(syntax.TrimSpace(item))
 		switch {
 		case problem != "":
-			l.add(check{name, Mistake}, line.number, problem)
+			l.add(check{name, Mistake}, line.Number, problem)
 			if key == "" {
 				return
 			}
 		case key == "use" && d.use != nil:
 		case !slices.Contains(d.keys, key):
 			// The vocabularies are still growing, so this may be a new key.
-			l.add(check{name, Advice}, line.number, fmt.Sprintf("crawlers may not know %s; the known keys are %s", quote(key), strings.Join(d.keys, ", ")))
+			l.add(check{name, Advice}, line.Number, fmt.Sprintf("crawlers may not know %s; the known keys are %s", quote(key), strings.Join(d.keys, ", ")))
 		case stated[key] != "" && stated[key] != value:
-			l.add(check{name, Mistake}, line.number, fmt.Sprintf("this line says both %s and %s to %s; remove one", d.yes, d.no, key))
+			l.add(check{name, Mistake}, line.Number, fmt.Sprintf("this line says both %s and %s to %s; remove one", d.yes, d.no, key))
 		default:
 			stated[key] = value
 		}
@@ -65,7 +66,7 @@ func (l *linter) checkUsage(line line) {
 	case stated[d.training] == d.yes:
 		l.noteStance(line, stance{allows: true})
 	case stated[d.training] == d.no && strings.Trim(path, "/*") == "":
-		l.noteStance(line, stance{refusedOn: line.number})
+		l.noteStance(line, stance{refusedOn: line.Number})
 	}
 }
 
@@ -78,7 +79,7 @@ func cutPath(value string) (path, list string) {
 	if i < 0 {
 		return value, ""
 	}
-	return value[:i], trimSpace(value[i:])
+	return value[:i], syntax.TrimSpace(value[i:])
 }
 
 // read returns the key and value of one preference, or what is wrong with it.
@@ -90,18 +91,13 @@ func (d *dialect) read(item string) (key, value, problem string) {
 	}
 	key, value, ok := strings.Cut(preference, "=")
 	if !d.strict {
-		key, value = trimSpace(key), trimSpace(value)
+		key, value = syntax.TrimSpace(key), syntax.TrimSpace(value)
 	}
-	hidden, _, _ := strings.Cut(trimSpace(parameters), "=")
-	if !ok || !isKey(key) || strings.ContainsAny(value, "= \t") || slices.Contains(d.keys, hidden) {
+	hidden, _, _ := strings.Cut(syntax.TrimSpace(parameters), "=")
+	if !ok || !syntax.IsKey(key) || strings.ContainsAny(value, "= \t") || slices.Contains(d.keys, hidden) {
 		return "", "", fmt.Sprintf("crawlers cannot read %s; write a list in this form, in lower case: \"search=%s, %s=%s\"", quote(item), d.yes, d.training, d.no)
 	}
 	return key, value, d.problemWith(key, value)
-}
-
-// isKey reports whether word has only the characters that a key may have.
-func isKey(word string) bool {
-	return word != "" && strings.Trim(word, "abcdefghijklmnopqrstuvwxyz0123456789_-.*") == ""
 }
 
 // problemWith says what is wrong with a key or its value, or returns "".
@@ -124,63 +120,4 @@ func (d *dialect) problemWith(key, value string) string {
 		return ""
 	}
 	return fmt.Sprintf("crawlers ignore the value %s of %s; write %s", quote(value), key, strings.Join(values, " or "))
-}
-
-// training holds what a file says about training AI models.
-type training struct {
-	stances map[*Group]stance // a line above all groups is kept under nil
-	block   int               // the block of the last such line
-	stance  stance            // what that block has said so far
-}
-
-type stance struct {
-	refusedOn int  // the first line that refuses training for the whole site
-	allows    bool // a line allows it, at least for some paths
-}
-
-func (s stance) with(other stance) stance {
-	return stance{cmp.Or(s.refusedOn, other.refusedOn), s.allows || other.allows}
-}
-
-// noteStance records what a line says to the groups that it stands in.
-func (l *linter) noteStance(line line, said stance) {
-	t := &l.training
-	if line.block != t.block {
-		t.block, t.stance = line.block, stance{}
-	}
-	if t.stance.with(said) == t.stance {
-		return // To repeat it for each name would cost names × lines.
-	}
-	t.stance = t.stance.with(said)
-	if line.block == 0 {
-		t.stances[nil] = t.stance
-	}
-	for _, g := range l.runs.current.groups {
-		t.stances[g] = t.stances[g].with(said)
-	}
-}
-
-// checkTraining finds a file that refuses training but lets its crawlers in.
-func (l *linter) checkTraining() {
-	f, stances := l.file, l.training.stances
-	var line int
-	var allowed []string
-	for _, name := range l.names.Training {
-		own := cmp.Or(f.Group(name), f.wildcard)
-		said := cmp.Or(stances[own], stances[f.wildcard], stances[nil])
-		if said.refusedOn != 0 && !said.allows && f.Allowed(name, "/") {
-			line = cmp.Or(line, said.refusedOn)
-			allowed = append(allowed, name)
-		}
-	}
-	if allowed == nil {
-		return
-	}
-	const named = 3
-	who := strings.Join(allowed[:min(len(allowed), named)], ", ")
-	if len(allowed) > named {
-		who += fmt.Sprintf(" and %d more", len(allowed)-named)
-	}
-	l.add(check{"ai-training", Advice}, line, "this line refuses AI training but denies no request, and the rules allow "+who+
-		"; to keep training crawlers out, use the option \"block ai-training\"")
 }

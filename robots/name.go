@@ -1,6 +1,11 @@
 package robots
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/caddyrobots/caddy-robots/internal/ascii"
+	"github.com/caddyrobots/caddy-robots/internal/syntax"
+)
 
 // Name returns the name that the value of a User-agent line gives, or "" if
 // it gives none: "Wget" for "Wget/1.6", "Wget*" and "Wget v1.6".
@@ -12,7 +17,7 @@ func Name(value string) string {
 		value = value[:i]
 	}
 	for {
-		value = trimSpace(value)
+		value = syntax.TrimSpace(value)
 		i := strings.LastIndexByte(value, ' ')
 		if i < 0 || !isVersion(value[i+1:]) {
 			return value
@@ -40,7 +45,7 @@ func isVersion(word string) bool {
 // hyphen or an underscore.
 func GoogleName(name string) string {
 	for i := range len(name) {
-		if c := lower(name[i]); (c < 'a' || c > 'z') && c != '-' && c != '_' {
+		if c := ascii.LowerByte(name[i]); (c < 'a' || c > 'z') && c != '-' && c != '_' {
 			return name[:i]
 		}
 	}

@@ -3,6 +3,8 @@ package robots
 import (
 	"encoding/binary"
 	"strings"
+
+	"github.com/caddyrobots/caddy-robots/internal/ascii"
 )
 
 // Normalize returns a path and query in the form in which rules are compared
@@ -41,7 +43,7 @@ const (
 
 var classes = func() (table [256]class) {
 	for i := range table {
-		switch c := lower(byte(i)); {
+		switch c := ascii.LowerByte(byte(i)); {
 		case c == '%':
 			table[i] = percent
 		case c <= ' ' || c > '~':
@@ -104,7 +106,7 @@ func appendNormal(dst []byte, s string) []byte {
 
 // unhex returns the value of a hex digit, or 16.
 func unhex(c byte) byte {
-	c = lower(c)
+	c = ascii.LowerByte(c)
 	switch {
 	case '0' <= c && c <= '9':
 		return c - '0'

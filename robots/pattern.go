@@ -1,6 +1,10 @@
 package robots
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/caddyrobots/caddy-robots/internal/syntax"
+)
 
 // These stand for "*" and a final "$" in a pattern's key. Normal form escapes
 // both bytes, so no URL holds them, and they sort just before every literal.
@@ -87,17 +91,14 @@ func indexFolder(text string) string {
 	return folder + "$"
 }
 
-// isPath reports whether the text of a rule can match a URL at all.
-func isPath(text string) bool { return strings.HasPrefix(text, "/") || strings.HasPrefix(text, "*") }
-
 // An entry is a [Rule] as a file keeps it, in 12 bytes.
 type entry struct {
 	pattern       span   // of the file's text
 	lineAndEffect uint32 // the effect is in the two lowest bits
 }
 
-func newEntry(l line) entry {
-	return entry{span{uint32(l.end - len(l.value)), uint32(l.end)}, uint32(l.number)<<2 | uint32(l.effect())}
+func newEntry(l syntax.Line) entry {
+	return entry{span{uint32(l.End - len(l.Value)), uint32(l.End)}, uint32(l.Number)<<2 | uint32(effectOf(l))}
 }
 
 func (e entry) rule(text string) Rule {

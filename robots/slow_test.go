@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/caddyrobots/caddy-robots/internal/syntax"
 )
 
 // slowMatches is the obvious matcher: a regular expression. It also returns the
@@ -29,12 +31,12 @@ func slowMatches(pattern, target string) (matches bool, length int) {
 // slowRules reads a name's rules straight from the lines.
 func slowRules(file *File, name string) (rules []Rule) {
 	named := 0
-	for l := range scan(file.text) {
-		if l.field == fieldUserAgent && file.Group(Name(l.value)) == file.Group(name) {
-			named = l.block
+	for l := range syntax.Lines(file.text) {
+		if l.Field == syntax.UserAgent && file.Group(Name(l.Value)) == file.Group(name) {
+			named = l.Block
 		}
-		if named > 0 && l.block == named && l.effect() != None {
-			rules = append(rules, Rule{l.effect(), l.value, l.number})
+		if named > 0 && l.Block == named && effectOf(l) != None {
+			rules = append(rules, Rule{effectOf(l), l.Value, l.Number})
 		}
 	}
 	return rules

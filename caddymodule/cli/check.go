@@ -41,7 +41,7 @@ Exits with 0 if all are allowed, 1 if any is denied or challenged, and 2 on an e
 	cmd.Flags().StringVar(&c.robots, "robots", "", "The robots.txt: a `file` or URL, or - for standard input (required)")
 	cmd.Flags().StringVar(&c.name, "name", "", "Ask as a crawler with exactly this name")
 	cmd.Flags().StringVar(&c.header, "user-agent", "", "Decide as the server would for this `header`")
-	cmd.Flags().StringVar(&c.signatureAgent, "signature-agent", "", "With --user-agent, the Signature-Agent `header`, or the origin in it")
+	cmd.Flags().StringVar(&c.signatureAgent, "signature-agent", "", "With --user-agent, the Signature-Agent `header`, or the URL in it")
 	cmd.Flags().BoolVar(&c.challenge, "challenge", false, "As the challenge option: a browser's verdict may then be challenge")
 	cmd.Flags().StringVar(&c.method, "method", http.MethodGet, "The method of the requests")
 	return cmd
@@ -80,7 +80,7 @@ func (c *check) run(cmd *cobra.Command, args []string, out output) (exitCode, er
 		return 0, err
 	}
 
-	request := enforce.Request{Identity: reader.IdentifyHeaders([]string{c.header}, []string{asHeader(c.signatureAgent)}), Method: strings.ToUpper(c.method)}
+	request := enforce.Attempt{Identity: reader.IdentifyHeaders([]string{c.header}, []string{asHeader(c.signatureAgent)}), Method: strings.ToUpper(c.method)}
 	if c.name != "" {
 		request.Identity = agent.Named(robots.Name(c.name))
 	}
@@ -98,7 +98,7 @@ func (c *check) run(cmd *cobra.Command, args []string, out output) (exitCode, er
 		if d.Kind == agent.Person {
 			checked := policy.DecideBrowser(&request)
 			wouldChallenge = checked.Verdict == enforce.Challenge
-			if c.challenge {
+			if c.challenge || request.Identity.IsProgram {
 				d = checked
 			}
 		}
@@ -112,7 +112,7 @@ func (c *check) run(cmd *cobra.Command, args []string, out output) (exitCode, er
 	return code, show(out, result, printCheck)
 }
 
-// asHeader lets an origin be typed without the quotes that a shell would take off.
+// asHeader lets a signer be typed without the quotes that a shell would take off.
 func asHeader(signatureAgent string) string {
 	if strings.HasPrefix(signatureAgent, "https://") || strings.HasPrefix(signatureAgent, "http://") {
 		return strconv.Quote(signatureAgent)

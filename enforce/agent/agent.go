@@ -6,13 +6,22 @@
 // package takes a bot for a person rather than a person for a bot.
 package agent
 
-import "slices"
+import (
+	"slices"
 
-// Identity is who sent a header. The zero Identity is a person.
+	"github.com/caddyrobots/caddy-robots/internal/ascii"
+)
+
+// Identity is who sent a header. The zero Identity is a person's browser.
 type Identity struct {
 	Kind   Kind
 	Client *Client // nil if not catalogued
-	Signer string  // the origin in its Signature-Agent header, if it has one that can be read
+	Signer Signer  // what its Signature-Agent header names, if that can be read
+
+	// IsProgram marks a Person whose header looks like a browser's, but names no
+	// engine or names a program, such as PowerShell or Excel. It cannot be expected
+	// to pass a check. A few real browsers look the same, so it is not denied either.
+	IsProgram bool
 
 	count uint8
 	names [8]string
@@ -44,7 +53,7 @@ func (id *Identity) Name() string {
 }
 
 func (id *Identity) add(name string) {
-	same := func(have string) bool { return equalFold(have, name) }
+	same := func(have string) bool { return ascii.EqualFold(have, name) }
 	if name != "" && int(id.count) < len(id.names) && !slices.ContainsFunc(id.Names(), same) {
 		id.names[id.count] = name
 		id.count++
@@ -60,13 +69,4 @@ func (id *Identity) addClient(c *Client) {
 	for _, name := range c.Fallback {
 		id.add(name)
 	}
-}
-
-// identity returns the Identity of a header that names only c, or a person's if c is nil.
-func (c *Client) identity() (id Identity) {
-	if c != nil {
-		id.Kind, id.Client = c.Purpose.Kind(), c
-		id.addClient(c)
-	}
-	return id
 }

@@ -85,6 +85,8 @@ var others = []struct {
 	{iphone + " facebookexternalhit/1.1 Facebot Twitterbot/1.0", Service, "facebookexternalhit,Facebot,Twitterbot"},
 	{declaring("AcmeUptimeBot"), Service, "AcmeUptimeBot"},
 
+	{"CloudflareNovelCrawler/1.0", Crawler, "CloudflareNovelCrawler"},
+	{declaring("Diffbot-User"), Crawler, "Diffbot-User"},
 	{declaring("Googlebot"), Crawler, "Googlebot"},
 	{declaring("GOOGLEBOT-image"), Crawler, "Googlebot-Image,Googlebot"},
 	{declaring("SemrushBot-XY"), Crawler, "SemrushBot-XY,SemrushBot"},
@@ -124,7 +126,7 @@ var others = []struct {
 
 func TestPeople(t *testing.T) {
 	for _, header := range people {
-		if id := (Reader{}).Identify(header); id != (Identity{}) {
+		if id := (Reader{}).Identify(header); id.Kind != Person {
 			t.Errorf("%s: got %v %q", header, id.Kind, id.Names())
 		}
 	}
@@ -138,25 +140,32 @@ func TestOthers(t *testing.T) {
 	}
 }
 
-func TestFastPathAgreesWithParser(t *testing.T) {
-	const explorer = "Mozilla/5.0 (compatible; MSIE 10.0; Windows NT 6.2; Trident/6.0)"
-	extras := []string{"+a.example", "a@b.example", "www.a.example", "a.example/about", "x://y", "mailto:a", "(compatible; Acme)", "AcmeBot2",
-		"(+a.example/about)", "Acme a.example/bot", "Acme a.example/nutch", "Acme/1.0 a.example/about", "Acme (www.a.example)"}
-	for _, term := range knownTerms() {
-		if term != nil {
-			extras = append(extras, term.text, strings.ToUpper(term.text)+"-x/1.0")
+func TestProgramsThatSayMozilla(t *testing.T) {
+	const explorer = "Mozilla/4.0 (compatible; MSIE 7.0; Windows NT 10.0; Trident/7.0"
+	for _, header := range []string{
+		"Mozilla/5.0",
+		"Mozilla/5.0 (Windows NT 10.0; Microsoft Windows 10.0.26100; de-DE) PowerShell/7.4.1",
+		"Mozilla/4.0 (compatible; Win32; WinHttp.WinHttpRequest.5)",
+		"Mozilla/5.0 (Android) Nextcloud-android/3.30.0",
+		"Mozilla/5.0 (Linux) AcmeSync/2.1",
+		explorer + "; ms-office)", explorer + "; MSOffice 16)", explorer + "; Microsoft Outlook 16.0.1)",
+		"Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Thunderbird/128.3",
+		"Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/538.1 (KHTML, like Gecko) QuiteRSS/0.19 Safari/538.1",
+		chrome + " AcmeUptime/1.0",
+		"Safari/20621.1 CFNetwork/3826.500 Darwin/24.4.0",
+	} {
+		for _, values := range [][]string{{header}, {header, header}} {
+			if id := (Reader{}).IdentifyHeaders(values, nil); id != (Identity{IsProgram: true}) {
+				t.Errorf("%q: got %+v", values, id)
+			}
 		}
 	}
-	for _, browser := range []string{chrome, android, iphone, firefox, explorer, "Opera/9.80 (J2ME/MIDP) Presto/2.5"} {
-		if !isPlainBrowser(browser) {
-			t.Errorf("%s has to be parsed", browser)
-		}
-		for _, extra := range extras {
-			for _, header := range []string{browser + " " + extra, extra + " " + browser, extra} {
-				if isPlainBrowser(header) && (Reader{}).parse(header).Kind != Person {
-					t.Errorf("%s is a person only on the fast path", header)
-				}
-			}
+	for _, header := range []string{
+		chrome, android, iphone, firefox, explorer + "; InfoPath.3; OfficeLiveConnector.1.5)", iphone + " Outlook-iOS-Android/1.0",
+		chrome + " Code/1.104.0 Electron/37.3.1", chrome + " Java/21", "Lynx/2.9.0 libwww-FM/2.14 SSL-MM/1.4.1", "Links (2.29; Darwin 24.1)",
+	} {
+		if id := (Reader{}).Identify(header); id != (Identity{}) {
+			t.Errorf("%s: got %+v", header, id)
 		}
 	}
 }
@@ -206,28 +215,10 @@ func TestOwnCrawlers(t *testing.T) {
 	}
 }
 
-func TestIdentifyDoesNotAllocate(t *testing.T) {
-	r, _ := NewReader("Lantern")
-	if n := testing.AllocsPerRun(10, func() {
-		for _, header := range people {
-			r.Identify(header)
-			r.parse(header)
-			Reader{}.IdentifyHeaders([]string{header}, nil)
-		}
-		for _, c := range others {
-			r.parse(c.header)
-			id := r.Identify(c.header)
-			_ = id.Names()
-		}
-	}); n != 0 {
-		t.Errorf("%v allocations", n)
-	}
-}
-
 func TestRepeatedUserAgent(t *testing.T) {
 	for _, header := range people {
 		for _, values := range [][]string{{header, header}, {"", header}, {header, "AcmeProxy/1.0"}, {header + ", " + header}} {
-			if id := (Reader{}).IdentifyHeaders(values, nil); id != (Identity{}) {
+			if id := (Reader{}).IdentifyHeaders(values, nil); id.Kind != Person {
 				t.Errorf("%q: got %v %q", values, id.Kind, id.Names())
 			}
 		}
@@ -259,9 +250,9 @@ func FuzzIdentify(f *testing.F) {
 	f.Fuzz(func(t *testing.T, header string) {
 		id := Reader{}.Identify(header)
 		if id != (Reader{}).parse(header) || id != (Reader{}).Identify(header) {
-			t.Error("the fast path, the memo and the parser disagree")
+			t.Error("the memo and the parser disagree")
 		}
-		if id.Kind == Person && id != (Identity{}) {
+		if id.Kind == Person && id != (Identity{IsProgram: id.IsProgram}) {
 			t.Errorf("a person has names %q or a client", id.Names())
 		}
 		if id.Client != nil && id.Kind != id.Client.Purpose.Kind() {

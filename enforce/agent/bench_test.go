@@ -26,8 +26,8 @@ func BenchmarkIdentify(b *testing.B) {
 	} {
 		b.Run(c.name+"/first", func(b *testing.B) {
 			b.ReportAllocs()
-			for i := uint64(1); b.Loop(); i++ {
-				Reader{salt: i << numberBits}.Identify(c.header)
+			for b.Loop() {
+				Reader{}.parse(c.header)
 			}
 		})
 		b.Run(c.name+"/again", func(b *testing.B) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/caddyrobots/caddy-robots/internal/ascii"
 )
 
 // Client is one line of the catalogue. It is shared and must not be changed.
@@ -33,25 +35,26 @@ type Client struct {
 	// so that no address makes it an impostor.
 	OnDevices bool
 
-	// Ranges holds the URLs of the operator's published address lists.
+	// Ranges holds the URLs of the operator's address lists, or else its ranges.
 	Ranges []string
 	// Domains holds the operator's reverse DNS suffixes, with no leading dot.
 	Domains []string
-	// Signer is the origin that it signs its requests as, such as "https://you.com".
-	Signer string
+	// Signer is what it signs its requests as, such as "https://you.com". A star
+	// in the host makes it a pattern for several, whose keys cannot be fetched.
+	Signer Signer
+	// AlwaysSigns is set when a request without its signature is not its own.
+	AlwaysSigns bool
 
 	// distinct marks a name that no app, device or add-on shares, so that it
 	// outweighs a browser's header.
 	distinct bool
 	// shared marks a name that another client also sends, before its own.
 	shared bool
-	// number is its place in the catalogue, from 1.
-	number uint16
 }
 
 // spelling returns the catalogue's spelling of name if it is that of c, which may be nil.
 func (c *Client) spelling(name string) string {
-	if c != nil && equalFold(c.Name, name) {
+	if c != nil && ascii.EqualFold(c.Name, name) {
 		return c.Name
 	}
 	return name
@@ -95,7 +98,7 @@ func Lookup(name string) *Client {
 // how its name starts, or nil.
 func clientByPrefix(name string) *Client {
 	for _, c := range catalogue().prefixes {
-		if len(name) >= len(c.Name) && equalFold(name[:len(c.Name)], c.Name) {
+		if ascii.HasPrefixFold(name, c.Name) {
 			return c
 		}
 	}
@@ -111,13 +114,13 @@ type clientList struct {
 	clients  []*Client
 	prefixes []*Client          // those with the prefix option
 	contacts map[string]*Client // by the host in their contact option
-	signers  map[string]string  // names by origin
+	signers  []*Client          // those with the signs option
 	networks map[string]network
 }
 
 // parseCatalogue reads the format that docs/catalogue.md describes.
 func parseCatalogue(text string) (*clientList, error) {
-	list := &clientList{contacts: map[string]*Client{}, signers: map[string]string{}, networks: map[string]network{}}
+	list := &clientList{contacts: map[string]*Client{}, networks: map[string]network{}}
 	number := 0
 	for line := range strings.Lines(text) {
 		number++
@@ -145,7 +148,7 @@ func (l *clientList) addLine(line string) error {
 		return nil
 	}
 
-	c := &Client{Name: columns[0], Operator: columns[1], number: uint16(len(l.clients) + 1)}
+	c := &Client{Name: columns[0], Operator: columns[1]}
 	if err := c.Purpose.UnmarshalText([]byte(columns[2])); err != nil {
 		return err
 	}
@@ -176,8 +179,10 @@ func (l *clientList) setOption(c *Client, option string) error {
 	case "shared":
 		c.shared = true
 	case "signs":
-		c.Signer = value
-		l.signers[value] = c.Name
+		c.Signer = Signer(value)
+		l.signers = append(l.signers, c)
+	case "always-signs":
+		c.AlwaysSigns = true
 	case "any-fallback":
 		c.AnyFallback = true
 	case "twin":

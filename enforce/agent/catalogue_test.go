@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"net/netip"
 	"slices"
 	"strings"
 	"testing"
@@ -23,9 +24,11 @@ func TestCatalogue(t *testing.T) {
 			id := Reader{}.Identify(header)
 			check(id.Client == c || isVersion(header), "is not read from "+header)
 		}
-		origin, _ := ParseOrigin(c.Signer)
-		check(origin == c.Signer, "signs as an origin in an unusual spelling")
-		check(c.Signer == "" || Reader{}.signerName(c.Signer) == c.Name, "shares its origin")
+		example := Signer(strings.ReplaceAll(string(c.Signer), "*", "x"))
+		signer, _ := ParseSigner(string(example))
+		check(signer == example, "signs as a URL in an unusual spelling")
+		check(signer == "" || Reader{}.signerName(signer) == c.Name, "shares its signer")
+		check(signer == "" && !c.AlwaysSigns || signer.IsOrigin(), "does not sign as an origin")
 		check(c.Operator != "Yandex" || c.Name == "Yandex" || slices.Contains(c.Fallback, "Yandex"), "does not follow Yandex")
 		for _, name := range c.Fallback {
 			fallback := Lookup(name)
@@ -37,8 +40,9 @@ func TestCatalogue(t *testing.T) {
 		check(c.Twin == "" || Lookup(c.Twin) != nil && Lookup(c.Twin).Name == c.Twin, "has an unknown twin")
 		check(c.IgnoresDelay == (c.Operator == "Google" && (c.is(Crawler) || c.IgnoresWildcard)), "is wrong about Crawl-delay")
 		check(!c.IgnoresWildcard || c.Operator == "Google" || c.Operator == "Yandex", "is not documented to ignore *")
-		for _, url := range c.Ranges {
-			check(strings.HasPrefix(url, "https://"), "has an address list without https")
+		for _, entry := range c.Ranges {
+			_, err := netip.ParsePrefix(entry)
+			check(err == nil || strings.HasPrefix(entry, "https://"), "has an address list without https")
 		}
 		for _, domain := range c.Domains {
 			check(strings.Index(domain, ".") > 0 && domain == strings.ToLower(domain), "has a malformed domain")
@@ -49,12 +53,6 @@ func TestCatalogue(t *testing.T) {
 // isBlockable reports whether the block option takes the purpose of c.
 func isBlockable(c *Client) bool { return c.is(Crawler) && c.Purpose != Search }
 
-func TestNumbersFitTheMemo(t *testing.T) {
-	if n := len(catalogue().clients); n >= 1<<numberBits {
-		t.Errorf("%d clients", n)
-	}
-}
-
 func TestMediapartnersAlsoComesFromGooglebotsNetwork(t *testing.T) {
 	ads, search := Lookup("Mediapartners-Google"), Lookup("Googlebot")
 	if !slices.Contains(ads.Ranges, search.Ranges[0]) || !slices.Contains(ads.Domains, search.Domains[0]) {
@@ -62,14 +60,24 @@ func TestMediapartnersAlsoComesFromGooglebotsNetwork(t *testing.T) {
 	}
 }
 
+func TestPublishedProofsAreKnown(t *testing.T) {
+	for name := range strings.FieldsSeq("YouBot MistralAI-Index Qwantbot SeznamBot Yeti MojeekBot") {
+		if len(Lookup(name).Ranges) == 0 {
+			t.Errorf("%s has no addresses", name)
+		}
+	}
+}
+
 func TestPurposes(t *testing.T) {
 	for names, want := range map[string]func(Purpose) bool{
 		`anthropic-ai Applebot-Extended Bytespider CCBot Claude-Web ClaudeBot cohere-ai Diffbot FacebookBot
 		Google-Extended GPTBot Meta-ExternalAgent omgili omgilibot Timpibot
-		Google-GeminiNotebook KimiBot Kimi-SearchBot MistralAI-Index HySpider ExaBot`: Purpose.IsAI,
-		`AhrefsSiteAudit Cloudflare-AutoRAG Google-CloudVertexBot`:                                        func(p Purpose) bool { return p == OwnSite },
-		`seo4ajax seo4ajax.com ZoomBot AwarioRssBot YandexMetrika`:                                        func(p Purpose) bool { return p.Kind() == Service },
-		`AhrefsBot MJ12bot SemrushBot`:                                                                    func(p Purpose) bool { return p == SEO },
+		Google-GeminiNotebook KimiBot Kimi-SearchBot MistralAI-Index HySpider ExaBot
+		GrokBot DoubaoBot CloudflareBrowserRenderingCrawler`: Purpose.IsAI,
+		`AhrefsSiteAudit Cloudflare-AutoRAG Google-CloudVertexBot bedrockbot amazon-kendra`: func(p Purpose) bool { return p == OwnSite },
+		`seo4ajax seo4ajax.com ZoomBot AwarioRssBot YandexMetrika`:                          func(p Purpose) bool { return p.Kind() == Service },
+		`Diffbot-User Manus-User`:      func(p Purpose) bool { return p == AIAssistant },
+		`AhrefsBot MJ12bot SemrushBot`: func(p Purpose) bool { return p == SEO },
 		`Googlebot Googlebot-News bingbot msnbot Applebot PetalBot DuckDuckBot Yandex Slurp AddSearchBot`: func(p Purpose) bool { return p == Search },
 	} {
 		for name := range strings.FieldsSeq(names) {

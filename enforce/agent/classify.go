@@ -9,7 +9,7 @@ import (
 func (p *parser) identity() (id Identity) {
 	p.endPhrase()
 	if p.isPerson() {
-		return id
+		return Identity{IsProgram: p.isProgram()}
 	}
 
 	names := slices.DeleteFunc(p.candidates[:p.count], p.isAppNamedLikeCrawler)
@@ -34,7 +34,9 @@ func (p *parser) identity() (id Identity) {
 	}
 	switch {
 	case id.count == 0 && catalogue().contacts[p.host] != nil:
-		return catalogue().contacts[p.host].identity()
+		id.Client = catalogue().contacts[p.host]
+		id.Kind = id.Client.Purpose.Kind()
+		id.addClient(id.Client)
 	case id.Kind == Crawler && id.Client == nil:
 		id.Client = clientByPrefix(id.names[0])
 		id.addClient(id.Client)
@@ -59,6 +61,13 @@ func (p *parser) isPerson() bool {
 		return !slices.ContainsFunc(p.candidates[:p.count], func(c candidate) bool { return c.declared || c.client != nil })
 	}
 	return p.count == 0
+}
+
+// isProgram reports whether a person's header comes from something that shows no pages.
+func (p *parser) isProgram() bool {
+	// Old toolbars and Lynx's SSL library have a service's words by accident.
+	isService := p.seen.has(serves) && p.seen&(mozilla|toolbars) == mozilla
+	return !p.seen.has(engine) || p.seen.has(program) || isService
 }
 
 // isApp reports whether the header is that of an app on a person's device.

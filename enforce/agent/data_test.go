@@ -43,6 +43,10 @@ func TestRealHeaders(t *testing.T) {
 	}{
 		{"people taken for bots", "people.txt", nil, 0,
 			func(id Identity, _ string) bool { return id.Kind != Person }},
+		{"people taken for programs", "people.txt", nil, 0.002,
+			func(id Identity, _ string) bool { return id.IsProgram }},
+		{"tools taken for browsers", "tools.tsv", nil, 0.02,
+			func(id Identity, _ string) bool { return id.Kind == Person && !id.IsProgram }},
 		{"named bots missed", "named.tsv", nil, 0.01,
 			func(id Identity, name string) bool { return !answersTo(id, name) }},
 		{"mentions taken for names", "mentions.tsv", nil, 0.10, answersTo},
@@ -67,17 +71,17 @@ func TestRealHeaders(t *testing.T) {
 			}
 			t.Logf("%s: %d of %d", check.fault, wrong, total)
 			if total == 0 || float64(wrong) > check.limit*float64(total) {
-				t.Errorf("over the limit of %.0f%%", 100*check.limit)
+				t.Errorf("over the limit of %.1f%%", 100*check.limit)
 			}
 		})
 	}
 }
 
-func TestRealPeopleOnEveryPath(t *testing.T) {
+func TestRealPeopleInAJoinedHeader(t *testing.T) {
 	for _, row := range rows(t, "people.txt") {
 		header := row[len(row)-1]
-		if (Reader{}).parse(header).Kind != Person || (Reader{}).parse(header+", "+header).Kind != Person {
-			t.Errorf("the parser does not take this for a person, once or twice: %s", header)
+		if (Reader{}).parse(header+", "+header).Kind != Person {
+			t.Errorf("this is no person when a proxy joins two copies: %s", header)
 		}
 	}
 }

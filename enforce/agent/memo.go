@@ -2,51 +2,39 @@ package agent
 
 import (
 	"hash/maphash"
+	"strings"
 	"sync/atomic"
 )
 
 // A few headers make up most of a site's requests, and nearly all of a flood.
-// So the two usual results are remembered: a person, and a catalogued client
-// with no other names. Each slot of the memo is one word. Its high 48 bits are
-// those of a header's hash, and the rest is the client's number, or 0 for a person.
-//
-// The memo holds no text and cannot grow. The seed is random, so no one can
-// choose a header that is taken for another; by chance it happens once in 2^48.
+// To parse one costs about as much as all else that the module does for a
+// request, so the memo keeps the latest header for each slot of a hash table.
 var (
-	memo     [1024]atomic.Uint64
+	memo     [4096]atomic.Pointer[memoEntry]
 	memoSeed = maphash.MakeSeed()
 )
 
-const numberBits = 16
+// maxMemoHeader is above the length of real headers, and keeps the memo under 3 MB.
+const maxMemoHeader = 512
 
-// A memoKey is the hash of a header as one Reader reads it.
-type memoKey uint64
-
-func (r Reader) memoKey(header string) memoKey {
-	return memoKey(maphash.String(memoSeed, header) ^ r.salt)
+type memoEntry struct {
+	header   string
+	crawlers *lexicon // those of the Reader that read it
+	identity Identity
 }
 
-func (k memoKey) slot() *atomic.Uint64 { return &memo[k%memoKey(len(memo))] }
-
-func (k memoKey) tag() uint64 { return uint64(k) >> numberBits << numberBits }
-
-// load returns the remembered client, which is nil for a person.
-func (k memoKey) load() (client *Client, ok bool) {
-	number := k.slot().Load() ^ k.tag()
-	switch {
-	case number >= 1<<numberBits:
-		return nil, false
-	case number == 0:
-		return nil, true
+// Identify reads a User-Agent header. It takes time in proportion to the
+// header's length, and does not allocate for one that it has read lately.
+func (r Reader) Identify(header string) Identity {
+	if len(header) > maxMemoHeader {
+		return r.parse(header)
 	}
-	return catalogue().clients[number-1], true
-}
-
-// store remembers a client, or a person if client is nil.
-func (k memoKey) store(client *Client) {
-	entry := k.tag()
-	if client != nil {
-		entry |= uint64(client.number)
+	slot := &memo[maphash.String(memoSeed, header)%uint64(len(memo))]
+	entry := slot.Load()
+	if entry == nil || entry.header != header || entry.crawlers != r.crawlers {
+		header = strings.Clone(header) // It may be a piece of a large text.
+		entry = &memoEntry{header, r.crawlers, r.parse(header)}
+		slot.Store(entry)
 	}
-	k.slot().Store(entry)
+	return entry.identity
 }

@@ -2,17 +2,17 @@ package agent
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
+
+	"github.com/caddyrobots/caddy-robots/internal/ascii"
 )
 
 // Reader identifies clients. The zero Reader knows the catalogue.
 // A Reader is safe for concurrent use.
 type Reader struct {
-	crawlers lexicon
-	salt     uint64            // keeps its entries in the memo apart from those of other Readers
-	signers  map[string]string // names by origin, beside the catalogue's
+	crawlers *lexicon          // nil if it has none
+	signers  map[Signer]string // the names of its own signers
 }
 
 // NewReader returns a Reader that also knows the given names as crawlers, even
@@ -22,7 +22,7 @@ func NewReader(crawlers ...string) (Reader, error) {
 	if len(crawlers) == 0 {
 		return Reader{}, nil
 	}
-	r := Reader{crawlers: newLexicon(len(crawlers)), salt: rand.Uint64()}
+	r := Reader{crawlers: newLexicon()}
 	for _, name := range crawlers {
 		if IsBrowserName(name) || traitsOf(name).has(webView) {
 			return Reader{}, fmt.Errorf("%q cannot name a crawler: people's browsers or apps send it", name)
@@ -31,7 +31,7 @@ func NewReader(crawlers ...string) (Reader, error) {
 		t.traits, t.client = listed, Lookup(name)
 
 		id := r.parse(name + "/1.0")
-		if id.Kind != Crawler || !equalFold(id.names[0], name) || traitsOf(name).has(compatible|mention) {
+		if id.Kind != Crawler || !ascii.EqualFold(id.names[0], name) || traitsOf(name).has(compatible|mention) {
 			return Reader{}, fmt.Errorf("%q cannot be read from a header: want a name without version or URL, such as ExampleBot", name)
 		}
 	}
@@ -63,40 +63,20 @@ func (r Reader) identifyAll(values []string) Identity {
 	isPerson := func(value string) bool { return r.Identify(value).Kind == Person }
 	others := slices.DeleteFunc(slices.Clone(values), isPerson)
 	id := r.Identify(strings.Join(others, ", "))
-	if len(others) < len(values) && id.Kind != Crawler {
-		return Identity{}
-	}
-	return id
-}
-
-// Identify reads a User-Agent header. It does not allocate, and takes time in
-// proportion to the header's length.
-func (r Reader) Identify(header string) Identity {
-	key := r.memoKey(header)
-	client, ok := key.load()
-	if ok {
-		return client.identity()
-	}
-	if r.crawlers == nil && isPlainBrowser(header) {
-		key.store(nil)
-		return Identity{}
-	}
-	id := r.parse(header)
-	if id == id.Client.identity() {
-		key.store(id.Client)
+	if i := slices.IndexFunc(values, isPerson); i >= 0 && id.Kind != Crawler {
+		return r.Identify(values[i])
 	}
 	return id
 }
 
 // parse reads a header word by word.
 func (r Reader) parse(header string) Identity {
-	known := knownTerms()
 	p := parser{scanner: scanner{text: header}}
 	for p.next() {
 		if p.isAddress {
 			p.addAddress()
 		} else {
-			p.addWord(r.term(known, &p.scanner))
+			p.addWord(r.term(&p.scanner))
 		}
 	}
 	return p.identity()
@@ -104,20 +84,16 @@ func (r Reader) parse(header string) Identity {
 
 // term returns what is known of the scanner's word, which it first extends to
 // the longest known name that starts there.
-func (r Reader) term(known lexicon, s *scanner) (traits, *Client) {
-	if r.crawlers != nil {
-		if t := r.crawlers.at(s); t != nil {
+func (r Reader) term(s *scanner) (traits, *Client) {
+	lexicons := [...]*lexicon{r.crawlers, knownTerms()}
+	for _, l := range lexicons {
+		if t := l.at(s); t != nil {
 			return t.traits, t.client
 		}
 	}
-	if t := known.at(s); t != nil {
-		return t.traits, t.client
-	}
-
-	word := s.token()
-	found := stemsIn(word)
-	for _, l := range [...]lexicon{r.crawlers, known} {
-		if t := l.family(word, found); t != nil {
+	found := stemsIn(s.token())
+	for _, l := range lexicons {
+		if t := l.family(s.token(), found); t != nil {
 			return found | t.traits, t.client
 		}
 	}

@@ -1,6 +1,10 @@
 package agent
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/caddyrobots/caddy-robots/internal/ascii"
+)
 
 // A scanner cuts a header into words and addresses, and passes over versions
 // and punctuation. It gives four words and an address for
@@ -109,7 +113,7 @@ func (s *scanner) take(start, end int) bool {
 // continuesAs reports whether the header has all of name where the word starts.
 func (s *scanner) continuesAs(name string) bool {
 	end := s.start + len(name)
-	return end <= len(s.text) && classes[s.at(end)] < digit && equalFold(s.text[s.start:end], name)
+	return end <= len(s.text) && classes[s.at(end)] < digit && ascii.EqualFold(s.text[s.start:end], name)
 }
 
 // extendTo makes name, which starts where the word does, the current word.
@@ -174,7 +178,7 @@ func startsAddress(before, word, rest string) bool {
 	}
 	switch rest[0] {
 	case ':':
-		return rest[1] == '/' || equalFold(word, "mailto")
+		return rest[1] == '/' || ascii.EqualFold(word, "mailto")
 	case '@':
 		return classes[rest[1]] == letter // A version follows in android@101.0.
 	case '+':
@@ -186,7 +190,7 @@ func startsAddress(before, word, rest string) bool {
 }
 
 func startsWithWWW(word string) bool {
-	return len(word) > 4 && word[3] == '.' && equalFold(word[:3], "www")
+	return len(word) > len("www.") && ascii.HasPrefixFold(word, "www.")
 }
 
 // splitAddress returns the host of a URL and its path, or the host of an
@@ -206,7 +210,7 @@ func splitAddress(address string) (host, rest string) {
 // 360Spider or 50.nu.
 func isVersion(word string) bool {
 	i := 0
-	if lower(word[0]) == 'v' {
+	if ascii.LowerByte(word[0]) == 'v' {
 		i++
 	}
 	digits := i
@@ -238,16 +242,3 @@ func trimVersion(word string) string {
 
 func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
 func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
-
-func lower(c byte) byte {
-	if isUpper(c) {
-		return c + 'a' - 'A'
-	}
-	return c
-}
-
-// equalFold compares without case. Equal lengths keep the Kelvin sign from
-// passing for a K, and the plain comparison is the quick, usual case.
-func equalFold(a, b string) bool {
-	return len(a) == len(b) && (a == b || strings.EqualFold(a, b))
-}

@@ -2,118 +2,48 @@ package agent
 
 import (
 	"fmt"
-	"maps"
 	"net/url"
 	"strings"
 
-	"github.com/dunglas/httpsfv"
+	"github.com/caddyrobots/caddy-robots/robots"
 )
 
-// SignatureAgent is the header in which an agent names the origin that signs its requests.
-const SignatureAgent = "Signature-Agent"
+// A Signer is the URL at which an agent publishes its keys, which is how Web Bot
+// Auth names it (draft-ietf-webbotauth-httpsig-protocol-01, section 5.5). It is
+// in normal form and has no query. Earlier drafts named an origin and meant its
+// well-known directory, so that directory is written as the origin alone:
+//
+//	https://A.example:443/keys.json?v=2                              https://a.example/keys.json
+//	https://a.example/.well-known/http-message-signatures-directory  https://a.example
+type Signer string
 
 const (
-	// maxSignatureAgent is far above what a header with a few origins needs.
-	maxSignatureAgent = 1024
+	wellKnownDirectory = "/.well-known/http-message-signatures-directory"
+
 	// maxHost is the length of the longest DNS name with a port.
 	maxHost = 253 + len(":65535")
 )
 
-// withSignatureAgent adds what a Signature-Agent header says to what User-Agent has said.
-func (r Reader) withSignatureAgent(sent Identity, header string) Identity {
-	origin := r.signerIn(header)
-	name := r.signerName(origin)
-	saysWhatItIs := sent.Client.is(Crawler) || sent.Client.is(Service)
+var defaultPorts = map[string]string{"https": "443", "http": "80"}
 
-	var id Identity
-	switch {
-	case name != "" && !saysWhatItIs:
-		id = Identity{Kind: Crawler, Client: Lookup(name)}
-		if id.Client != nil {
-			id.Kind = id.Client.Purpose.Kind()
-		}
-	case sent.Kind == Person, sent.Kind == Tool && sent.Name() == "":
-		id.Kind = Crawler
-	default:
-		id = sent
-	}
-	id.Signer = origin
-	id.add(name)
-	id.add(hostName(origin))
-	id.addClient(Lookup(name))
-	for _, name := range sent.Names() {
-		id.add(name)
-	}
-	return id
-}
-
-// signerIn returns the first known origin in a header, or else its first, or "".
-func (r Reader) signerIn(header string) (first string) {
-	for _, member := range members(header) {
-		origin := originOf(member)
-		if r.signerName(origin) != "" {
-			return origin
-		}
-		if first == "" {
-			first = origin
-		}
-	}
-	return first
-}
-
-// members reads both forms of the header. The older form is one string, which
-// becomes a list when the header is repeated. The newer is a dictionary.
-func members(header string) []httpsfv.Member {
-	if len(header) > maxSignatureAgent {
-		return nil
-	}
-	list, err := httpsfv.UnmarshalList([]string{header})
-	if err == nil {
-		return list
-	}
-	dictionary, err := httpsfv.UnmarshalDictionary([]string{header})
-	if err != nil {
-		return nil
-	}
-	var all []httpsfv.Member
-	for _, key := range dictionary.Names() {
-		member, _ := dictionary.Get(key)
-		all = append(all, member)
-	}
-	return all
-}
-
-// originOf returns the origin that a member of the header names, or "".
-func originOf(member httpsfv.Member) string {
-	item, _ := member.(httpsfv.Item)
-	var location string
-	switch value := item.Value.(type) {
-	case string:
-		location = value
-	case httpsfv.Token: // A URL without its quotes is a token.
-		location = string(value)
-	}
-	origin, _ := ParseOrigin(location) // A member that is no URL names no one.
-	return origin
-}
-
-// ParseOrigin returns the scheme and host of a URL in the one spelling that
-// signers are compared in, such as "https://signer.example". The result is
-// short and in ASCII.
-func ParseOrigin(location string) (string, error) {
+// ParseSigner returns the signer that a URL names. The result is in ASCII.
+func ParseSigner(location string) (Signer, error) {
 	u, err := url.Parse(location)
 	if err != nil || defaultPorts[u.Scheme] == "" || !isPlainHost(u) {
-		return "", fmt.Errorf("%q is no origin; expected one in ASCII, such as https://signer.example", location)
+		return "", fmt.Errorf("%q is no signer; expected a URL in ASCII, such as https://signer.example", location)
 	}
 	host := strings.TrimSuffix(u.Host, ":"+u.Port())
 	host = strings.TrimRight(strings.ToLower(host), ".")
 	if u.Port() != "" && u.Port() != defaultPorts[u.Scheme] {
 		host += ":" + u.Port()
 	}
-	return u.Scheme + "://" + host, nil
+	withoutDotSegments := u.ResolveReference(u)
+	path := robots.Normalize(withoutDotSegments.EscapedPath())
+	if path == "/" || path == wellKnownDirectory {
+		path = ""
+	}
+	return Signer(u.Scheme + "://" + host + path), nil
 }
-
-var defaultPorts = map[string]string{"https": "443", "http": "80"}
 
 // isPlainHost reports whether the host of u could be a DNS name or an IP
 // address. Package url also accepts *, quotes and escaped bytes there.
@@ -126,31 +56,29 @@ func isPlainHost(u *url.URL) bool {
 	return len(u.Host) <= maxHost && strings.Trim(name, ".") != "" && strings.Trim(name, allowed) == ""
 }
 
-// hostName returns the name by which a group can address a signer. A host
+// IsOrigin reports whether the signer speaks for its whole host. Any other path
+// may belong to one of the host's customers.
+func (s Signer) IsOrigin() bool { return strings.Count(string(s), "/") == len("//") }
+
+// IsPattern reports whether s, of the catalogue, stands for several signers.
+func (s Signer) IsPattern() bool { return strings.Contains(s.HostName(), "*") }
+
+// Directory returns the URL of the signer's keys.
+func (s Signer) Directory() string {
+	if s.IsOrigin() {
+		return string(s) + wellKnownDirectory
+	}
+	return string(s)
+}
+
+// HostName returns the name by which a group can address a signer. A host
 // without a dot gives none, or "https://googlebot" would get Googlebot's group.
-func hostName(origin string) string {
-	_, host, _ := strings.Cut(origin, "://")
+func (s Signer) HostName() string {
+	_, host, _ := strings.Cut(string(s), "://")
+	host, _, _ = strings.Cut(host, "/")
 	host, _, _ = strings.Cut(host, ":")
 	if !strings.Contains(host, ".") {
 		return ""
 	}
 	return host
-}
-
-// WithSigner returns a Reader that also knows that name signs as origin, which
-// is in the form that [ParseOrigin] returns.
-func (r Reader) WithSigner(name, origin string) Reader {
-	signers := map[string]string{}
-	maps.Copy(signers, r.signers)
-	signers[origin] = name
-	r.signers = signers
-	return r
-}
-
-// signerName returns the name of the client that signs as origin, or "".
-func (r Reader) signerName(origin string) string {
-	if name, ok := r.signers[origin]; ok {
-		return name
-	}
-	return catalogue().signers[origin]
 }

@@ -1,6 +1,10 @@
 package agent
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/caddyrobots/caddy-robots/internal/ascii"
+)
 
 // A stem is a run of letters that gives traits to any word that holds it.
 type stem struct {
@@ -11,40 +15,26 @@ type stem struct {
 	endsWord   bool
 }
 
-// A stemList holds the stems that start with the same two bytes.
-type stemList struct {
-	third uint32 // the codes of their third bytes, as in codeMasks
-	stems []stem
-}
-
-// stemIndex finds stems by how they start, so that most places in a word cost one test.
-var stemIndex = func() (index [1 << (2 * codeBits)]stemList) {
+// stemsByInitial holds the stems by their first byte.
+var stemsByInitial = func() (index [256][]stem) {
 	for meaning, patterns := range stems {
 		for pattern := range strings.FieldsSeq(patterns) {
 			s := stem{traits: meaning}
 			s.text, s.startsPart = strings.CutPrefix(pattern, "<")
 			s.text, s.endsPart = strings.CutSuffix(s.text, ">")
 			s.text, s.endsWord = strings.CutSuffix(s.text, "$")
-			list := &index[stemKey(s.text[0], s.text[1])]
-			list.third |= codeMasks[s.text[2]]
-			list.stems = append(list.stems, s)
+			index[s.text[0]] = append(index[s.text[0]], s)
 		}
 	}
 	return index
 }()
 
-func stemKey(a, b byte) gram { return (codes[a]<<codeBits + codes[b]) % (1 << (2 * codeBits)) }
-
 // stemsIn returns the traits of all the stems in a word or an address.
 func stemsIn(text string) traits {
 	var found traits
-	for i := 2; i < len(text); i++ {
-		list := &stemIndex[stemKey(text[i-2], text[i-1])]
-		if list.third&codeMasks[text[i]] == 0 {
-			continue
-		}
-		for _, s := range list.stems {
-			if s.isAt(text, i-2) {
+	for i := range len(text) {
+		for _, s := range stemsByInitial[ascii.LowerByte(text[i])] {
+			if ascii.HasPrefixFold(text[i:], s.text) && s.fits(text, i) {
 				found |= s.traits
 			}
 		}
@@ -58,10 +48,10 @@ func stemsIn(text string) traits {
 	return found
 }
 
-func (s stem) isAt(text string, start int) bool {
+// fits reports whether the stem, which text has at start, may stand in that place.
+func (s stem) fits(text string, start int) bool {
 	end := start + len(s.text)
-	return end <= len(text) && equalFold(text[start:end], s.text) &&
-		(!s.startsPart || isBoundary(text, start)) &&
+	return (!s.startsPart || isBoundary(text, start)) &&
 		(!s.endsPart || isBoundary(text, end)) &&
 		(!s.endsWord || end == len(text) || classes[text[end]] != letter)
 }

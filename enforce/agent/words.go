@@ -13,6 +13,7 @@ const (
 	filler                        // a browser's word that says nothing
 	appName                       // a name that ends in -app
 	appLibrary                    // the network library of a person's app
+	program                       // a person's program that borrows a browser's header
 	webView                       // a name that apps add to a browser's header
 	compatible                    // the client's name comes next
 	mention                       // another client's name comes next
@@ -32,7 +33,7 @@ const (
 func (t traits) has(those traits) bool { return t&those != 0 }
 
 // words gives traits to whole words. A word that is here or in the catalogue
-// is not searched for stems, so listing what most browsers send saves time.
+// is not searched for stems.
 var words = map[traits]string{
 	mozilla: `Mozilla`,
 	engine: `AppleWebKit KHTML Gecko Chrome Chromium Safari MobileSafari Firefox Edge Edg EdgA EdgiOS OPR
@@ -51,6 +52,8 @@ var words = map[traits]string{
 	filler: `Mobile Tablet Version Build NT CE Win64 WOW64 x64 x86 x86_64 i686 amd64 arm ARM64 aarch64 Intel
 		PPC Mac OS CPU Ubuntu rv wv U K X en en-US en-GB Touch Profile Configuration CLR NET`,
 	appLibrary: `CFNetwork Darwin Dalvik`,
+	program: `ms-office MSOffice Office Word Excel PowerPoint OneNote Outlook Outlook-Express Thunderbird
+		Betterbird Icedove Postbox MacAppStore CFNetwork`,
 	webView: `Instagram FBAN FBAV FB_IAB FBIOS Facebook Messenger Barcelona Threads Twitter TwitterAndroid
 		Snapchat Pinterest LinkedIn LinkedInApp Reddit TikTok musical_ly Bytedance WhatsApp Telegram
 		Telegram-Android Viber Line KAKAOTALK NAVER Daum MicroMessenger WeChat QQ Weibo DingTalk Zalo Baidu
@@ -66,11 +69,12 @@ var words = map[traits]string{
 
 // stems gives traits to any other word that holds one of these. A leading <
 // or a trailing > ties the stem to that end of a part of the word (see
-// isBoundary); a trailing $ lets no letter follow. A stem has at least three bytes.
+// isBoundary); a trailing $ lets no letter follow.
 var stems = map[traits]string{
 	engine:           `browser$ webkit mosaic$`,
 	engine | handset: `<midp <cldc <ucweb obigo teleca netfront openwave up.browser`,
 	handset:          `symbian <nokia blackberry sonyericsson`,
+	program:          `powershell winhttp xmlhttp webdav mirall`,
 	appName:          `-app$`,
 	mention:          `-like$ -compatible$`,
 	calledBot:        `bot$ crawl$ crawler$ spider$ scraper$ scraping$ fetcher$ nutch$`,
@@ -81,7 +85,7 @@ var stems = map[traits]string{
 	serves: `uptime <downtime monitor <status <health <ping <probe synthetic watchdog heartbeat <alert <cron>
 		preview unfurl <embed oembed opengraph <expand <thumb <proxy <feed> feed$ <feeds feedfetch feedread <rss rss>
 		podcast webhook <hook> callback validat <verif linkcheck link-check <ssl> <tls> certificate
-		<fedi activitypub mastodon bluesky cloudflare
+		<fedi activitypub mastodon bluesky
 		subscriber feedbot rssbot <rss2 podcatcher webcal <calendar <caldav nextcloud owncloud screenshot <favicon
 		<pingbot pinger pagespeed lighthouse availability accessibility <a11y <cookie <consent <payment <notif
 		<warmer <warmup <preload <prefetch <prerender`,

@@ -50,7 +50,7 @@ type question struct {
 
 type answer struct {
 	ready   context.Context // ends when the outcome is in, or is not worth waiting for
-	outcome Outcome
+	outcome Authenticity
 	expires time.Time // zero until then
 }
 
@@ -68,7 +68,7 @@ func NewDNS(server string) *DNS {
 }
 
 // check judges an address by its name, which has to be in one of domains.
-func (d *DNS) check(ctx context.Context, addr netip.Addr, domains []string) Outcome {
+func (d *DNS) check(ctx context.Context, addr netip.Addr, domains []string) Authenticity {
 	if len(domains) == 0 {
 		return Impostor
 	}
@@ -111,7 +111,7 @@ func (d *DNS) ask(q question) *answer {
 }
 
 // lookup confirms forwards because anyone can give their own address any name.
-func (d *DNS) lookup(q question) (outcome Outcome, keep time.Duration) {
+func (d *DNS) lookup(q question) (outcome Authenticity, keep time.Duration) {
 	ctx, cancel := context.WithTimeout(context.Background(), lookupTimeout)
 	defer cancel()
 	names, err := d.resolver.LookupAddr(ctx, q.addr.String())

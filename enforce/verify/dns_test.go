@@ -19,7 +19,7 @@ func TestNamesWithNoAddress(t *testing.T) {
 	dns := NewDNS(server.Addr)
 	for _, c := range []struct {
 		name, addr string
-		want       Outcome
+		want       Authenticity
 	}{
 		{"Baiduspider", "198.51.100.1", Verified},
 		{"Baiduspider", "198.51.100.2", Unknown},

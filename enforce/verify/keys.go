@@ -14,9 +14,6 @@ import (
 	"github.com/go-jose/go-jose/v4"
 )
 
-// DirectoryPath is where an origin publishes the keys that it signs with.
-const DirectoryPath = "/.well-known/http-message-signatures-directory"
-
 const (
 	maxKeys = 100
 
@@ -26,11 +23,10 @@ const (
 
 // Keys holds the public keys of one signer. It is never changed.
 type Keys struct {
-	usable map[string]publicKey // by thumbprint
-
-	// skipped holds the ids of the other keys. The real signer may use them, so
-	// they must not be taken for absent.
-	skipped map[string]bool
+	// byID has each key under its thumbprint and its kid. A key that cannot be
+	// used is nil. The real signer may use it, so it must not be taken for absent.
+	byID   map[string]*publicKey
+	usable int
 }
 
 type publicKey struct {
@@ -39,14 +35,22 @@ type publicKey struct {
 }
 
 // Len returns the number of usable keys.
-func (k *Keys) Len() int { return len(k.usable) }
+func (k *Keys) Len() int { return k.usable }
 
-// ParseKeys reads a JSON Web Key Set, and skips keys that it cannot use. An
-// empty set is valid, since that is how a signer withdraws its last key.
+// ParseKeys reads a JSON Web Key Set, or one bare key as some signers publish. It
+// skips keys that it cannot use. An empty set is valid, since that is how a
+// signer withdraws its last key.
 func ParseKeys(text string) (*Keys, error) {
-	var set struct{ Keys []json.RawMessage }
-	if err := json.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &set); err != nil {
+	var set struct {
+		Keys []json.RawMessage
+		Kty  string
+	}
+	directory := []byte(strings.TrimPrefix(text, "\ufeff"))
+	if err := json.Unmarshal(directory, &set); err != nil {
 		return nil, fmt.Errorf(`expected a key directory such as {"keys": [...]}: %w`, err)
+	}
+	if set.Keys == nil && set.Kty != "" {
+		set.Keys = []json.RawMessage{directory}
 	}
 	if set.Keys == nil {
 		return nil, errors.New(`expected a key directory such as {"keys": [...]}, but there is no "keys"`)
@@ -54,7 +58,7 @@ func ParseKeys(text string) (*Keys, error) {
 	if len(set.Keys) > maxKeys {
 		return nil, fmt.Errorf("the directory has %d keys; the limit is %d", len(set.Keys), maxKeys)
 	}
-	keys := &Keys{usable: map[string]publicKey{}, skipped: map[string]bool{}}
+	keys := &Keys{byID: map[string]*publicKey{}}
 	for _, entry := range set.Keys {
 		keys.add(entry)
 	}
@@ -79,48 +83,48 @@ type publicMembers struct {
 func (k *Keys) add(entry json.RawMessage) {
 	var members publicMembers
 	_ = json.Unmarshal(entry, &members) // a member of the wrong type stays empty
-	id, key, err := members.parse()
-	if err != nil {
-		k.skipped[members.Kid] = true // it is usually the thumbprint
-		return
+	thumbprint, key := members.parse()
+	if key != nil {
+		k.usable++
 	}
+	// The draft has a verifier match the kid first.
+	if k.byID[thumbprint] == nil {
+		k.byID[thumbprint] = key
+	}
+	if _, isTaken := k.byID[members.Kid]; key != nil || !isTaken {
+		k.byID[members.Kid] = key
+	}
+}
+
+// parse returns the key and its thumbprint (RFC 7638). The key is nil if it
+// cannot be used, and the thumbprint is "" if it cannot even be read.
+func (m publicMembers) parse() (thumbprint string, key *publicKey) {
+	text, _ := json.Marshal(m) // Strings always marshal.
+	var jwk jose.JSONWebKey
+	// Thumbprint panics on a key that is not valid, such as an RSA exponent of zero.
+	if jwk.UnmarshalJSON(text) != nil || !jwk.Valid() {
+		return "", nil
+	}
+	sum, err := jwk.Thumbprint(crypto.SHA256)
+	if err != nil {
+		return "", nil
+	}
+	return base64.RawURLEncoding.EncodeToString(sum), newPublicKey(jwk.Key)
+}
+
+// newPublicKey returns nil for a kind of key that cannot be used.
+func newPublicKey(key crypto.PublicKey) *publicKey {
 	switch key := key.(type) {
 	case ed25519.PublicKey:
-		k.usable[id] = ed25519Key(key)
-		return
+		return &publicKey{"ed25519", func(base, signature []byte) bool { return ed25519.Verify(key, base, signature) }}
 	case *rsa.PublicKey:
-		if bits := key.N.BitLen(); minRSABits <= bits && bits <= maxRSABits {
-			k.usable[id] = rsaKey(key)
-			return
+		if bits := key.N.BitLen(); bits < minRSABits || bits > maxRSABits {
+			return nil
 		}
+		return &publicKey{"rsa-pss-sha512", func(base, signature []byte) bool {
+			digest := sha512.Sum512(base)
+			return rsa.VerifyPSS(key, crypto.SHA512, digest[:], signature, nil) == nil
+		}}
 	}
-	k.skipped[id] = true
-}
-
-// parse returns the key and its thumbprint (RFC 7638), which signatures name it by.
-func (m publicMembers) parse() (string, crypto.PublicKey, error) {
-	text, err := json.Marshal(m)
-	if err != nil {
-		return "", nil, err
-	}
-	var jwk jose.JSONWebKey
-	if err := jwk.UnmarshalJSON(text); err != nil {
-		return "", nil, err
-	}
-	if !jwk.Valid() { // Thumbprint panics on an RSA exponent of zero
-		return "", nil, errors.New("the key is not valid")
-	}
-	thumbprint, err := jwk.Thumbprint(crypto.SHA256)
-	return base64.RawURLEncoding.EncodeToString(thumbprint), jwk.Key, err
-}
-
-func ed25519Key(key ed25519.PublicKey) publicKey {
-	return publicKey{"ed25519", func(base, signature []byte) bool { return ed25519.Verify(key, base, signature) }}
-}
-
-func rsaKey(key *rsa.PublicKey) publicKey {
-	return publicKey{"rsa-pss-sha512", func(base, signature []byte) bool {
-		digest := sha512.Sum512(base)
-		return rsa.VerifyPSS(key, crypto.SHA512, digest[:], signature, nil) == nil
-	}}
+	return nil
 }

@@ -26,6 +26,7 @@ func TestParseKeys(t *testing.T) {
 	}{
 		{"\ufeff" + signtest.Directory(key, signtest.NewRSA(t)) + "\r\n", 2},
 		{`{"keys": []}`, 0},
+		{key.JWK, 1},
 		{withEntries(key, rsaEntry(4096)), 2},
 		{withEntries(key, rsaEntry(1024), rsaEntry(4104)), 1},
 		{withEntries(key, `{"kty":"RSA","n":"AQAB","e":"AA"}`, `{"kty":"RSA","n":"AA","e":"AQAB"}`, `{"kty":"RSA","n":"AQAB","e":"AQAAAAAAAAAA"}`), 1},
@@ -36,12 +37,25 @@ func TestParseKeys(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"": "expected a key directory", "<html>": "expected a key directory", `{"keys": [{"kty"`: "expected a key directory",
-		`{"prefixes": []}`:                                      `no "keys"`,
-		`{"keys": [` + rsaEntry(1024) + `]}`:                    "no usable key",
+		`{"prefixes": []}`:                   `no "keys"`,
+		rsaEntry(1024):                       "no usable key",
+		`{"keys": [` + rsaEntry(1024) + `]}`: "no usable key",
 		withEntries(key, strings.Repeat("{},", maxKeys-1)+"{}"): "the limit is 100",
 	} {
 		if _, err := ParseKeys(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60q gives %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestKeyIsFoundByKidOrThumbprint(t *testing.T) {
+	key := signtest.NewEd25519(t)
+	thumbprint, labelled := key.ID, strings.Replace(key.JWK, "{", `{"kid":"k1",`, 1)
+	unusable := `{"kid":"k1","kty":"oct"}`
+	for _, text := range []string{labelled, `{"keys":[` + unusable + "," + labelled + "," + unusable + `]}`} {
+		for id, want := range map[string]Authenticity{"k1": Verified, thumbprint: Verified, "k2": Unknown} {
+			key.ID = id
+			equal(t, id+" in "+text, checkLamp(t, lampSigns(directory(t, text)), sign(from(stranger), key, options{})), want)
 		}
 	}
 }
@@ -54,9 +68,9 @@ func FuzzParseKeys(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for id, key := range keys.usable {
+		for id, key := range keys.byID {
 			for _, size := range []int{0, 64, 256} {
-				if key.verify([]byte("base"), []byte(strings.Repeat("x", size))) {
+				if key != nil && key.verify([]byte("base"), []byte(strings.Repeat("x", size))) {
 					t.Errorf("key %s accepts a made-up signature", id)
 				}
 			}

@@ -22,8 +22,12 @@ const (
 // (RFC 9421, section 2). Its methods return false for one that is missing,
 // malformed or past a limit.
 type message struct {
-	Request
+	Evidence
 	read, parsed int
+
+	// isKeyUsed allows one use of a public key, which costs as much as many
+	// requests. A real signer's first signature with a listed key is its valid one.
+	isKeyUsed bool
 }
 
 func (m *message) component(c httpsfv.Item) (string, bool) {

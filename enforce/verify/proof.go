@@ -2,10 +2,10 @@ package verify
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
+	"github.com/caddyrobots/caddy-robots/internal/ascii"
 )
 
 // A Source holds a value that someone else keeps current.
@@ -23,9 +23,9 @@ type Source[T any] interface {
 
 // A Proof is how the real owner of a name is known.
 type Proof struct {
-	Lists   []Source[*Ranges]
-	Domains []string // that its reverse DNS names end in, in lower case
-	Signers []*Signer
+	Lists       []Source[*Ranges]
+	Domains     []string // that its reverse DNS names end in, in lower case
+	Directories []*Directory
 }
 
 // Proofs holds proofs by name, in lower case.
@@ -33,46 +33,33 @@ type Proofs map[string]*Proof
 
 // Add returns the proof for a name, which is empty if it is new.
 func (p Proofs) Add(name string) *Proof {
-	name = string(appendLower(nil, name))
+	name = ascii.Lower(name)
 	if p[name] == nil {
 		p[name] = new(Proof)
 	}
 	return p[name]
 }
 
-// maxName is far above the length of any crawler's name.
-const maxName = 128
+// AddHost lets a signer prove the name of its host, by which a group can address it.
+func (p Proofs) AddHost(signer agent.Signer, proof *Proof) {
+	if host := signer.HostName(); signer.IsOrigin() && host != "" && p.get(host) == nil {
+		p[host] = proof
+	}
+}
 
 // get returns the proof for a name, or nil if it is missing or empty.
 func (p Proofs) get(name string) *Proof {
-	if len(name) > maxName {
-		return nil
-	}
-	var buffer [maxName]byte // strings.ToLower would allocate
-	proof := p[string(appendLower(buffer[:0], name))]
-	if proof == nil || len(proof.Lists)+len(proof.Domains)+len(proof.Signers) == 0 {
+	proof := ascii.Map[*Proof](p).Get(name)
+	if proof == nil || len(proof.Lists)+len(proof.Domains)+len(proof.Directories) == 0 {
 		return nil
 	}
 	return proof
 }
 
-func appendLower(to []byte, name string) []byte {
-	for _, c := range []byte(name) {
-		if 'A' <= c && c <= 'Z' {
-			c += 'a' - 'A'
-		}
-		to = append(to, c)
-	}
-	return to
-}
-
-// choose returns the proof that a client has to meet, or nil. The name that
+// Choose returns the proof that a client has to meet, or nil. The name that
 // chooses the group comes first, so that one true name cannot cover a false one.
-func (p Proofs) choose(id *agent.Identity, chosen string) *Proof {
+func (p Proofs) Choose(id *agent.Identity, chosen string) *Proof {
 	if proof := p.ofName(id.Client, chosen); proof != nil {
-		return proof
-	}
-	if proof := p.ofSignerHost(id, chosen); proof != nil {
 		return proof
 	}
 	if id.Client != nil && id.Client.OnDevices {
@@ -105,25 +92,8 @@ func (p Proofs) ofName(client *agent.Client, name string) *Proof {
 		return nil
 	}
 	// ChatGPT's agent follows ChatGPT-User's group, but has only its signature to show.
-	if client.Signer != "" && owner.Signer != client.Signer {
+	if client.AlwaysSigns && owner.Signer != client.Signer {
 		return nil
 	}
 	return proof
-}
-
-// ofSignerHost returns the signer's proof if name is the host in the client's
-// Signature-Agent, since a group can name a signer by that host.
-func (p Proofs) ofSignerHost(id *agent.Identity, name string) *Proof {
-	_, host, _ := strings.Cut(id.Signer, "://")
-	host, _, _ = strings.Cut(host, ":")
-	if host == "" || !strings.EqualFold(host, name) {
-		return nil
-	}
-	for _, name := range id.Names() {
-		proof := p.ofName(id.Client, name)
-		if proof != nil && slices.ContainsFunc(proof.Signers, func(s *Signer) bool { return s.origin == id.Signer }) {
-			return proof
-		}
-	}
-	return nil
 }

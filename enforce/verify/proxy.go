@@ -7,7 +7,7 @@ import (
 )
 
 // signOfProxy returns a reason to doubt that r.Addr is the client's own, or "".
-func (v *Verifier) signOfProxy(r *Request) string {
+func (v *Verifier) signOfProxy(r *Evidence) string {
 	addr := plain(r.Addr)
 	switch {
 	case !addr.IsValid():
@@ -29,7 +29,7 @@ func (v *Verifier) signOfProxy(r *Request) string {
 
 // mayBeProxied reports whether a proxy may have changed the request. A trusted
 // one tells the truth about the address, but can still rewrite Host or drop headers.
-func (v *Verifier) mayBeProxied(r *Request, sign string) bool {
+func (v *Verifier) mayBeProxied(r *Evidence, sign string) bool {
 	return !v.NoProxy && (r.Trusted || sign != "")
 }
 

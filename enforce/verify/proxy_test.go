@@ -13,7 +13,7 @@ func TestSignOfProxy(t *testing.T) {
 		client, header   string
 		trusted, noProxy bool
 		sign             string
-		want             Outcome
+		want             Authenticity
 	}{
 		{peer, "Accept", false, false, "", Impostor},
 		{peer, "CF-Connecting-IP", false, false, "Cf-Connecting-Ip from an untrusted peer", Unknown},

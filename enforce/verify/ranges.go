@@ -27,7 +27,7 @@ func (r *Ranges) coversFamily(addr netip.Addr) bool {
 
 // checkLists judges an address by lists. A miss counts only if every list is
 // current and one of them has addresses of that family.
-func checkLists(lists []Source[*Ranges], addr netip.Addr) Outcome {
+func checkLists(lists []Source[*Ranges], addr netip.Addr) Authenticity {
 	current, covered := true, len(lists) == 0
 	for _, list := range lists {
 		switch ranges := list.Value(); {
@@ -55,6 +55,15 @@ func (f fixed) Value() *Ranges   { return f.ranges }
 func (fixed) Checked() time.Time { return time.Time{} }
 func (fixed) Outdated() bool     { return false }
 func (fixed) Refresh()           {}
+
+// IsRange tells an address or range, even a mistyped one, from a path or URL.
+func IsRange(entry string) bool {
+	digits := "0123456789./"
+	if strings.Count(entry, ":") > 1 {
+		digits += ":abcdefABCDEF"
+	}
+	return strings.Trim(entry, digits) == "" && strings.ContainsAny(entry, ".:") && !strings.ContainsAny(entry[:1], "./")
+}
 
 // ParseRanges reads the JSON that operators publish, or else addresses and
 // CIDR ranges between spaces or lines, with # comments. One bad entry refuses

@@ -9,7 +9,7 @@ func TestParseRanges(t *testing.T) {
 		"192.0.2.9/28\r2001:db8::1\r",
 	} {
 		v := &Verifier{Proofs: Proofs{"lampbot": {Lists: []Source[*Ranges]{list(t, text)}}}}
-		for addr, want := range map[string]Outcome{"192.0.2.1": Verified, "::ffff:192.0.2.1": Verified, "2001:db8::1": Verified, "192.0.2.16": Impostor} {
+		for addr, want := range map[string]Authenticity{"192.0.2.1": Verified, "::ffff:192.0.2.1": Verified, "2001:db8::1": Verified, "192.0.2.16": Impostor} {
 			equal(t, addr+" in "+text, checkLamp(t, v, from(addr)), want)
 		}
 	}

@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	maxSignatures = 3  // of one request that are tried
+	maxSignatures = 3  // of one request that are read
 	clockSkew     = 60 // seconds
 )
 
@@ -39,7 +39,7 @@ const (
 
 // outcome allows for a proxy, which can drop headers and change the host,
 // scheme or path.
-func (f finding) outcome(proxied bool) Outcome {
+func (f finding) outcome(proxied bool) Authenticity {
 	switch {
 	case f == valid:
 		return Verified
@@ -49,15 +49,15 @@ func (f finding) outcome(proxied bool) Outcome {
 	return Impostor
 }
 
-func checkSignatures(signers []*Signer, r *Request) finding {
-	if len(signers) == 0 {
+func checkSignatures(directories []*Directory, r *Evidence) finding {
+	if len(directories) == 0 {
 		return wrong // no proxy can have dropped a signature that the operator never sends
 	}
-	m := &message{Request: *r}
+	m := &message{Evidence: *r}
 	signatures := readSignatures(m)
 	best := unsigned
-	for _, signer := range signers {
-		best = max(best, signer.check(m, signatures))
+	for _, directory := range directories {
+		best = max(best, directory.check(m, signatures))
 	}
 	return best
 }
@@ -100,8 +100,8 @@ func readSignatures(m *message) []signature {
 }
 
 // claims reports whether the signature covers a Signature-Agent that names
-// origin. Without that header, the client's name alone has chosen the signer.
-func (s signature) claims(m *message, origin string) bool {
+// signer. Without that header, the client's name alone has chosen the signer.
+func (s signature) claims(m *message, signer agent.Signer) bool {
 	if m.Header[agent.SignatureAgent] == nil {
 		return true
 	}
@@ -111,20 +111,24 @@ func (s signature) claims(m *message, origin string) bool {
 		}
 		// One member of the dictionary reads as the older form of the header does.
 		value, ok := m.component(component)
-		if ok && (agent.Reader{}).IdentifyHeaders(nil, []string{value}).Signer == origin {
+		if ok && slices.Contains(agent.SignersIn(value), signer) {
 			return true
 		}
 	}
 	return false
 }
 
-func (s signature) check(m *message, key publicKey) finding {
+func (s signature) check(m *message, key *publicKey) finding {
 	alg, hasAlg := s.input.Params.Get("alg")
 	if hasAlg && alg != key.alg || !s.isCurrent(m.Time) || !s.coversHost() {
 		return wrong
 	}
 	base, ok := s.base(m)
-	if !ok || !key.verify([]byte(base), s.bytes) {
+	if !ok || m.isKeyUsed {
+		return mismatch
+	}
+	m.isKeyUsed = true
+	if !key.verify([]byte(base), s.bytes) {
 		return mismatch
 	}
 	return valid

@@ -26,16 +26,16 @@ func editing(pattern, with string) options {
 	return options{Edit: func(input string) string { return regexp.MustCompile(pattern).ReplaceAllString(input, with) }}
 }
 
-func replaceIn(header, old, with string) func(*Request) {
-	return func(r *Request) { r.Header.Set(header, strings.Replace(r.Header.Get(header), old, with, 1)) }
+func replaceIn(header, old, with string) func(*Evidence) {
+	return func(r *Evidence) { r.Header.Set(header, strings.Replace(r.Header.Get(header), old, with, 1)) }
 }
 
 func TestSignatures(t *testing.T) {
 	// Each gives the outcome without a proxy, and with one.
 	var (
-		good     = [2]Outcome{Verified, Verified}
-		doubtful = [2]Outcome{Impostor, Unknown}
-		bad      = [2]Outcome{Impostor, Impostor}
+		good     = [2]Authenticity{Verified, Verified}
+		doubtful = [2]Authenticity{Impostor, Unknown}
+		bad      = [2]Authenticity{Impostor, Impostor}
 	)
 	everything := covering("@method", "@scheme", "@authority", "@target-uri", "@request-target", "@path", "@query", "host", "x-dict")
 	withValue := func(component, value string) options {
@@ -43,12 +43,13 @@ func TestSignatures(t *testing.T) {
 	}
 	cases := map[string]struct {
 		options options
-		change  func(r *Request) // after signing
-		want    [2]Outcome
+		change  func(r *Evidence) // after signing
+		want    [2]Authenticity
 	}{
 		"dictionary":          {options{}, nil, good},
 		"bare string":         {options{Bare: true}, nil, good},
 		"origin spelled anew": {options{Agent: "https://LAMP.example:443/"}, nil, good},
+		"directory as agent":  {options{Agent: agent.Signer(lampOrigin).Directory()}, nil, good},
 		"no alg":              {editing(`;alg="[^"]*"`, ""), nil, good},
 		"a nonce":             {editing(`$`, `;nonce="abc"`), nil, good},
 		"spaces in the input": {options{}, replaceIn("Signature-Input", "(", "(  "), good},
@@ -57,38 +58,39 @@ func TestSignatures(t *testing.T) {
 		"dictionary member":   {withValue(`x-dict;key="b"`, "(1 2);p"), nil, good},
 		"strict header":       {withValue("x-dict;sf", "a=1, b=(1 2);p"), nil, good},
 		"binary header":       {withValue("x-dict;bs", ":YT0x:, :Yj0oMSAgMik7cA==:"), nil, good},
-		"host spelled anew":   {covering("@authority", "@target-uri"), func(r *Request) { r.Host = "Site.example:443" }, good},
-		"whole URL as target": {covering("@target-uri", "@path", "@query"), func(r *Request) { r.Target = page }, good},
-		"path not covered":    {options{}, func(r *Request) { r.Target = "/other" }, good},
+		"host spelled anew":   {covering("@authority", "@target-uri"), func(r *Evidence) { r.Host = "Site.example:443" }, good},
+		"whole URL as target": {covering("@target-uri", "@path", "@query"), func(r *Evidence) { r.Target = page }, good},
+		"path not covered":    {options{}, func(r *Evidence) { r.Target = "/other" }, good},
 		"a minute early":      {options{Created: noon.Add(time.Minute)}, nil, good},
 		"a minute late":       {options{Created: noon.Add(-time.Hour), Expires: noon.Add(-time.Minute)}, nil, good},
 
-		"too early":          {options{Created: noon.Add(61 * time.Second)}, nil, bad},
-		"expired":            {options{Created: noon.Add(-time.Hour), Expires: noon.Add(-61 * time.Second)}, nil, bad},
-		"no created":         {editing(`;created=\d+`, ""), nil, bad},
-		"no expires":         {editing(`;expires=\d+`, ""), nil, bad},
-		"no key id":          {editing(`;keyid="[^"]*"`, ""), nil, bad},
-		"HMAC":               {editing(`alg="[^"]*"`, `alg="hmac-sha256"`), nil, bad},
-		"host not covered":   {covering("@path"), nil, bad},
-		"expired and moved":  {options{Created: noon.Add(-2 * time.Hour)}, func(r *Request) { r.Host = "inner" }, bad},
-		"other host":         {options{}, func(r *Request) { r.Host = "inner" }, doubtful},
-		"other port":         {options{}, func(r *Request) { r.Host += ":80" }, doubtful},
-		"other scheme":       {covering("@target-uri"), func(r *Request) { r.HTTPS = false }, doubtful},
-		"other path":         {covering("@authority", "@path"), func(r *Request) { r.Target = "/a b/c" }, doubtful},
-		"other method":       {everything, func(r *Request) { r.Method = http.MethodHead }, doubtful},
-		"repeated parameter": {withValue(`@query-param;name="r"`, "1"), func(r *Request) { r.Target += "&r=2" }, doubtful},
-		"header dropped":     {everything, func(r *Request) { r.Header.Del("X-Dict") }, doubtful},
-		"agent dropped":      {options{}, func(r *Request) { r.Header.Del("Signature-Agent") }, doubtful},
-		"signature dropped":  {options{}, func(r *Request) { r.Header.Del("Signature") }, doubtful},
-		"all dropped":        {options{}, func(r *Request) { clear(r.Header) }, doubtful},
-		"other label":        {options{}, replaceIn("Signature", "sig1", "x"), doubtful},
-		"life extended":      {options{}, replaceIn("Signature-Input", "expires=", "expires=9"), doubtful},
-		"other tag":          {editing("web-bot-auth", "other"), nil, doubtful},
-		"other signer":       {options{Agent: "https://desk.example"}, nil, doubtful},
-		"covered twice":      {covering("@authority", "@authority"), nil, doubtful},
-		"malformed":          {options{}, replaceIn("Signature-Input", ")", ""), doubtful},
-		"huge input":         {editing(`$`, `;nonce="`+strings.Repeat("a", maxParsed)+`"`), nil, doubtful},
-		"huge header":        {covering("@authority", "x-huge"), nil, doubtful},
+		"too early":           {options{Created: noon.Add(61 * time.Second)}, nil, bad},
+		"expired":             {options{Created: noon.Add(-time.Hour), Expires: noon.Add(-61 * time.Second)}, nil, bad},
+		"no created":          {editing(`;created=\d+`, ""), nil, bad},
+		"no expires":          {editing(`;expires=\d+`, ""), nil, bad},
+		"no key id":           {editing(`;keyid="[^"]*"`, ""), nil, bad},
+		"HMAC":                {editing(`alg="[^"]*"`, `alg="hmac-sha256"`), nil, bad},
+		"host not covered":    {covering("@path"), nil, bad},
+		"expired and moved":   {options{Created: noon.Add(-2 * time.Hour)}, func(r *Evidence) { r.Host = "inner" }, bad},
+		"other host":          {options{}, func(r *Evidence) { r.Host = "inner" }, doubtful},
+		"other port":          {options{}, func(r *Evidence) { r.Host += ":80" }, doubtful},
+		"other scheme":        {covering("@target-uri"), func(r *Evidence) { r.HTTPS = false }, doubtful},
+		"other path":          {covering("@authority", "@path"), func(r *Evidence) { r.Target = "/a b/c" }, doubtful},
+		"other method":        {everything, func(r *Evidence) { r.Method = http.MethodHead }, doubtful},
+		"repeated parameter":  {withValue(`@query-param;name="r"`, "1"), func(r *Evidence) { r.Target += "&r=2" }, doubtful},
+		"header dropped":      {everything, func(r *Evidence) { r.Header.Del("X-Dict") }, doubtful},
+		"agent dropped":       {options{}, func(r *Evidence) { r.Header.Del("Signature-Agent") }, doubtful},
+		"signature dropped":   {options{}, func(r *Evidence) { r.Header.Del("Signature") }, doubtful},
+		"all dropped":         {options{}, func(r *Evidence) { clear(r.Header) }, doubtful},
+		"other label":         {options{}, replaceIn("Signature", "sig1", "x"), doubtful},
+		"life extended":       {options{}, replaceIn("Signature-Input", "expires=", "expires=9"), doubtful},
+		"other tag":           {editing("web-bot-auth", "other"), nil, doubtful},
+		"other signer":        {options{Agent: "https://desk.example"}, nil, doubtful},
+		"other path as agent": {options{Agent: lampOrigin + "/u/keys.json"}, nil, doubtful},
+		"covered twice":       {covering("@authority", "@authority"), nil, doubtful},
+		"malformed":           {options{}, replaceIn("Signature-Input", ")", ""), doubtful},
+		"huge input":          {editing(`$`, `;nonce="`+strings.Repeat("a", maxParsed)+`"`), nil, doubtful},
+		"huge header":         {covering("@authority", "x-huge"), nil, doubtful},
 	}
 	for _, key := range []*signtest.Key{signtest.NewEd25519(t), signtest.NewRSA(t)} {
 		v := lampSigns(directory(t, signtest.Directory(key)))
@@ -124,7 +126,7 @@ func TestASignatureCoversItsAgent(t *testing.T) {
 func TestSeveralSignatures(t *testing.T) {
 	key, other := signtest.NewEd25519(t), signtest.NewEd25519(t)
 	keys := directory(t, signtest.Directory(key))
-	for others, want := range map[int]Outcome{maxSignatures - 1: Verified, maxSignatures: Impostor} {
+	for others, want := range map[int]Authenticity{maxSignatures - 1: Verified, maxSignatures: Impostor} {
 		r := from(stranger)
 		for i := range others {
 			sign(r, other, options{Agent: "https://desk.example", Label: fmt.Sprint("other", i)})
@@ -132,6 +134,21 @@ func TestSeveralSignatures(t *testing.T) {
 		equal(t, fmt.Sprint("after ", others), checkLamp(t, lampSigns(keys), sign(r, key, options{})), want)
 	}
 	equal(t, "refreshes for another signer's key", keys.refreshes, 0)
+}
+
+func TestOneRequestUsesOneKeyOnce(t *testing.T) {
+	key := signtest.NewRSA(t)
+	keys, uses := directory(t, signtest.Directory(key)), 0
+	keys.value.byID[key.ID].verify = func(_, _ []byte) bool {
+		uses++
+		return false
+	}
+	r := from(stranger)
+	for i := range maxSignatures {
+		sign(r, key, options{Label: fmt.Sprint("s", i)})
+	}
+	equal(t, "authenticity", checkLamp(t, lampSigns(keys), r), Impostor)
+	equal(t, "uses", uses, 1)
 }
 
 func TestPublishedVectors(t *testing.T) {
@@ -159,8 +176,8 @@ func TestPublishedVectors(t *testing.T) {
 			t.Fatal(err)
 		}
 		keys := directory(t, `{"keys":[`+string(vector.PublicKey)+`]}`)
-		v := &Verifier{Proofs: Proofs{"testbot": {Signers: []*Signer{NewSigner(origin, keys)}}}}
-		check := func(userAgent, host string, at int64) Outcome {
+		v := &Verifier{Proofs: Proofs{"testbot": {Directories: []*Directory{NewDirectory(origin, keys)}}}}
+		check := func(userAgent, host string, at int64) Authenticity {
 			r := from(stranger)
 			r.Host, r.Target, r.Time = host, u.RequestURI(), time.Unix(at, 0)
 			for name, value := range vector.Headers {
@@ -222,8 +239,8 @@ func BenchmarkSignature(b *testing.B) {
 
 	for _, c := range []struct {
 		name string
-		r    *Request
-		want Outcome
+		r    *Evidence
+		want Authenticity
 	}{
 		{"Ed25519", sign(from(stranger), ed25519, options{}), Verified},
 		{"RSA", sign(from(stranger), rsa, options{}), Verified},

@@ -53,21 +53,23 @@ func directory(t testing.TB, text string) *stub[*Keys] {
 
 // lampSigns returns a verifier that knows LampBot by its signature alone.
 func lampSigns(keys Source[*Keys]) *Verifier {
-	return &Verifier{Proofs: Proofs{"lampbot": {Signers: []*Signer{NewSigner(lampOrigin, keys)}}}}
+	proofs := Proofs{"lampbot": {Directories: []*Directory{NewDirectory(lampOrigin, keys)}}}
+	proofs.AddHost(lampOrigin, proofs["lampbot"])
+	return &Verifier{Proofs: proofs}
 }
 
 // from returns a request for page that comes straight from addr, at noon.
-func from(addr string) *Request {
+func from(addr string) *Evidence {
 	u, _ := url.Parse(page)
 	client := netip.MustParseAddr(addr)
-	return &Request{
+	return &Evidence{
 		Method: http.MethodGet, Target: u.RequestURI(), Host: u.Host, HTTPS: true,
 		Header: http.Header{}, Addr: client, Peer: client, Time: noon,
 	}
 }
 
 // sign signs r as it is from [from]. The options default to LampBot at noon.
-func sign(r *Request, key *signtest.Key, o signtest.Options) *Request {
+func sign(r *Evidence, key *signtest.Key, o signtest.Options) *Evidence {
 	if o.Agent == "" {
 		o.Agent = lampOrigin
 	}
@@ -78,11 +80,11 @@ func sign(r *Request, key *signtest.Key, o signtest.Options) *Request {
 	return r
 }
 
-func identify(userAgent string, r *Request) agent.Identity {
+func identify(userAgent string, r *Evidence) agent.Identity {
 	return agent.Reader{}.WithSigner("LampBot", lampOrigin).IdentifyHeaders([]string{userAgent}, r.Header[agent.SignatureAgent])
 }
 
-func checkLamp(t testing.TB, v *Verifier, r *Request) Outcome {
+func checkLamp(t testing.TB, v *Verifier, r *Evidence) Authenticity {
 	id := identify("LampBot/1.0", r)
 	return v.Check(t.Context(), &id, "", r)
 }

@@ -16,29 +16,29 @@ import (
 	"github.com/caddyrobots/caddy-robots/enforce/enum"
 )
 
-// An Outcome is what is known of a client's claim to its name.
-type Outcome uint8
+// Authenticity is what is known of a client's claim to its name.
+type Authenticity uint8
 
-// The outcomes.
+// The degrees of authenticity.
 const (
-	Unknown Outcome = iota
+	Unknown Authenticity = iota
 	Verified
 	Impostor
 )
 
-var outcomes = []string{Unknown: "unknown", Verified: "verified", Impostor: "impostor"}
+var authenticities = []string{Unknown: "unknown", Verified: "verified", Impostor: "impostor"}
 
 // String returns "unknown", "verified" or "impostor".
-func (o Outcome) String() string { return outcomes[o] }
+func (a Authenticity) String() string { return authenticities[a] }
 
 // MarshalText implements encoding.TextMarshaler.
-func (o Outcome) MarshalText() ([]byte, error) { return []byte(o.String()), nil }
+func (a Authenticity) MarshalText() ([]byte, error) { return []byte(a.String()), nil }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
-func (o *Outcome) UnmarshalText(text []byte) error { return enum.Parse(o, outcomes, text) }
+func (a *Authenticity) UnmarshalText(text []byte) error { return enum.Parse(a, authenticities, text) }
 
-// A Request is what the checks depend on.
-type Request struct {
+// Evidence is what a request shows of its sender.
+type Evidence struct {
 	Method, Target, Host string // as they were sent; Host may have a port
 	HTTPS                bool
 	Header               http.Header
@@ -66,8 +66,8 @@ type Verifier struct {
 // Check judges a client's claim to a name. Chosen is the one of id.Names that
 // chooses its group, or "". Check does not allocate for a client that has no
 // proof, or whose address is in a list.
-func (v *Verifier) Check(ctx context.Context, id *agent.Identity, chosen string, r *Request) Outcome {
-	proof := v.Proofs.choose(id, chosen)
+func (v *Verifier) Check(ctx context.Context, id *agent.Identity, chosen string, r *Evidence) Authenticity {
+	proof := v.Proofs.Choose(id, chosen)
 	if proof == nil {
 		return Unknown
 	}
@@ -78,7 +78,7 @@ func (v *Verifier) Check(ctx context.Context, id *agent.Identity, chosen string,
 	}
 
 	sign := v.signOfProxy(r)
-	bySignature := checkSignatures(proof.Signers, r).outcome(v.mayBeProxied(r, sign))
+	bySignature := checkSignatures(proof.Directories, r).outcome(v.mayBeProxied(r, sign))
 	if bySignature == Verified {
 		return Verified
 	}
@@ -96,7 +96,7 @@ func (v *Verifier) Check(ctx context.Context, id *agent.Identity, chosen string,
 
 // either joins the outcomes of two checks, of which one has to succeed. A check
 // that the operator does not offer gives Impostor, so that the other decides.
-func either(a, b Outcome) Outcome {
+func either(a, b Authenticity) Authenticity {
 	switch {
 	case a == Verified || b == Verified:
 		return Verified

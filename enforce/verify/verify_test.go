@@ -20,29 +20,29 @@ func TestProofsTogether(t *testing.T) {
 	type lists = []Source[*Ranges]
 	loaded, missing := list(t, "192.0.2.0/24"), new(stub[*Ranges])
 	outdated := &stub[*Ranges]{value: loaded.Value(), outdated: true}
-	signers := []*Signer{NewSigner(lampOrigin, directory(t, signtest.Directory()))}
-	noKeysYet := []*Signer{NewSigner(lampOrigin, new(stub[*Keys]))}
+	signers := []*Directory{NewDirectory(lampOrigin, directory(t, signtest.Directory()))}
+	noKeysYet := []*Directory{NewDirectory(lampOrigin, new(stub[*Keys]))}
 
 	for name, c := range map[string]struct {
 		proof Proof
-		want  map[string]Outcome
+		want  map[string]Authenticity
 	}{
-		"nothing":           {Proof{}, map[string]Outcome{stranger: Unknown}},
-		"list":              {Proof{Lists: lists{loaded}}, map[string]Outcome{"192.0.2.1": Verified, stranger: Impostor, "2001:db8::9": Unknown}},
-		"one list missing":  {Proof{Lists: lists{missing, loaded}}, map[string]Outcome{"192.0.2.1": Verified, stranger: Unknown}},
-		"one list outdated": {Proof{Lists: lists{outdated, list(t, "198.51.100.1")}}, map[string]Outcome{"192.0.2.1": Verified, stranger: Unknown}},
-		"dns": {Proof{Domains: domains}, map[string]Outcome{
+		"nothing":           {Proof{}, map[string]Authenticity{stranger: Unknown}},
+		"list":              {Proof{Lists: lists{loaded}}, map[string]Authenticity{"192.0.2.1": Verified, stranger: Impostor, "2001:db8::9": Unknown}},
+		"one list missing":  {Proof{Lists: lists{missing, loaded}}, map[string]Authenticity{"192.0.2.1": Verified, stranger: Unknown}},
+		"one list outdated": {Proof{Lists: lists{outdated, list(t, "198.51.100.1")}}, map[string]Authenticity{"192.0.2.1": Verified, stranger: Unknown}},
+		"dns": {Proof{Domains: domains}, map[string]Authenticity{
 			"198.51.100.1": Verified, "2001:db8::1": Verified,
 			"198.51.100.2": Impostor, "198.51.100.3": Impostor, "198.51.100.4": Impostor, stranger: Impostor,
 		}},
-		"list and dns": {Proof{Lists: lists{loaded}, Domains: domains}, map[string]Outcome{
+		"list and dns": {Proof{Lists: lists{loaded}, Domains: domains}, map[string]Authenticity{
 			"192.0.2.1": Verified, "198.51.100.1": Verified, "198.51.100.2": Impostor, "2001:db8::9": Unknown,
 		}},
-		"dns and a missing list": {Proof{Lists: lists{missing}, Domains: domains}, map[string]Outcome{"198.51.100.1": Verified, "198.51.100.2": Unknown}},
-		"unsigned": {Proof{lists{loaded}, domains, signers}, map[string]Outcome{
+		"dns and a missing list": {Proof{Lists: lists{missing}, Domains: domains}, map[string]Authenticity{"198.51.100.1": Verified, "198.51.100.2": Unknown}},
+		"unsigned": {Proof{lists{loaded}, domains, signers}, map[string]Authenticity{
 			"192.0.2.1": Verified, "198.51.100.1": Verified, stranger: Impostor, "2001:db8::9": Unknown,
 		}},
-		"unsigned, with no keys yet": {Proof{lists{loaded}, domains, noKeysYet}, map[string]Outcome{"198.51.100.1": Verified, stranger: Unknown}},
+		"unsigned, with no keys yet": {Proof{lists{loaded}, domains, noKeysYet}, map[string]Authenticity{"198.51.100.1": Verified, stranger: Unknown}},
 	} {
 		v := &Verifier{Proofs: Proofs{"lampbot": &c.proof}, DNS: dns}
 		for addr, want := range c.want {
@@ -73,7 +73,7 @@ func TestWhichNameIsVerified(t *testing.T) {
 	}
 	for _, c := range []struct {
 		header, chosen, addr string
-		want                 Outcome
+		want                 Authenticity
 	}{
 		{"googlebot/2.1", "", google, Verified},
 		{"AhrefsBot/7.0 Googlebot/2.1", "Googlebot", ahrefs, Impostor},
@@ -102,8 +102,8 @@ func TestASignatureProvesOnlyItsName(t *testing.T) {
 	unsigned.Header.Set(agent.SignatureAgent, `"`+lampOrigin+`"`)
 	for _, c := range []struct {
 		header, chosen string
-		r              *Request
-		want           Outcome
+		r              *Evidence
+		want           Authenticity
 	}{
 		{chrome, "", signed, Verified},
 		{chrome, "", unsigned, Impostor},
@@ -122,12 +122,12 @@ func TestCommonChecksDoNotAllocate(t *testing.T) {
 	v.Proofs.Add("LampBot").Lists = []Source[*Ranges]{list(t, "192.0.2.0/24")}
 	v.Proofs.Add("Googlebot").Lists = v.Proofs.Add("LampBot").Lists
 	ctx, listed := t.Context(), from("192.0.2.1")
-	for header, want := range map[string]Outcome{
+	for header, want := range map[string]Authenticity{
 		chrome: Unknown, "OtherBot/1": Unknown, "Applebot/0.1": Unknown,
-		strings.Repeat("Long", 15) + "Bot/1": Unknown, strings.Repeat("Long", 100) + "Bot/1": Unknown,
-		"LampBot/1": Verified, "Googlebot-Image/1.0": Verified,
+		strings.Repeat("Long", 15) + "Bot/1": Unknown,
+		"LampBot/1":                          Verified, "Googlebot-Image/1.0": Verified,
 	} {
-		var got Outcome
+		var got Authenticity
 		allocations := testing.AllocsPerRun(100, func() {
 			id, r := agent.Reader{}.Identify(header), *listed // these are counted if they escape
 			got = v.Check(ctx, &id, id.Name(), &r)

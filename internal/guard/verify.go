@@ -31,16 +31,15 @@ type VerifyConfig struct {
 
 // ProofConfig is how the real owner of one name is known.
 type ProofConfig struct {
-	Ranges  []string // addresses and CIDR ranges
-	Lists   []string // paths and URLs
+	Ranges  []string // addresses, CIDR ranges, and the paths and URLs of lists
 	Domains []string
 	Signers []SignerConfig
 }
 
-// SignerConfig is an origin that signs requests.
+// SignerConfig is a signer, and where its keys are read from.
 type SignerConfig struct {
-	Origin    string
-	Directory string // a path or URL, or "" for the one at Origin
+	Signer    agent.Signer
+	Directory string // a path or URL
 }
 
 var (
@@ -54,24 +53,25 @@ var (
 
 // prove judges a bot's claim to its name. chosen is the name that chooses its
 // group, if that is known.
-func (g *Guard) prove(r *Request, asked *enforce.Request, chosen string, result *Result) {
+func (g *Guard) prove(r *Request, asked *enforce.Attempt, chosen string, result *Result) {
 	if g.verifier == nil || asked.Identity.Kind == agent.Person {
 		return
 	}
-	result.Identity = g.verifier.Check(r.HTTP.Context(), &asked.Identity, chosen, &verify.Request{
+	result.Identity = g.verifier.Check(r.HTTP.Context(), &asked.Identity, chosen, &verify.Evidence{
 		Method: r.Method, Target: r.Target, Host: r.HTTP.Host, HTTPS: r.Origin.HTTPS, Header: r.HTTP.Header,
 		Addr: r.addr(), Peer: r.peer(), Trusted: r.Trusted, Time: r.Time,
 	})
 	asked.Impostor = result.Identity == verify.Impostor
 }
 
-// proveChosenName proves the name that chooses the group, where that is not the
-// first. A header can hold one name that is true, and a false one whose group allows more.
-func (g *Guard) proveChosenName(r *Request, asked *enforce.Request, policy *enforce.Policy, result *Result) {
+// proveChosenName proves the name that chooses the group, where that needs
+// another proof. A header can hold one name that is true, and a false one whose group allows more.
+func (g *Guard) proveChosenName(r *Request, asked *enforce.Attempt, policy *enforce.Policy, result *Result) {
 	if g.verifier == nil || len(asked.Identity.Names()) < 2 {
 		return
 	}
-	if chosen := policy.ChosenName(&asked.Identity); chosen != "" && chosen != asked.Identity.Names()[0] {
+	chosen, proofs := policy.ChosenName(&asked.Identity), g.verifier.Proofs
+	if proofs.Choose(&asked.Identity, chosen) != proofs.Choose(&asked.Identity, "") {
 		g.prove(r, asked, chosen, result)
 	}
 }
@@ -92,20 +92,32 @@ func (g *Guard) setUpVerify(config *VerifyConfig) error {
 			return err
 		}
 		for _, signer := range proof.Signers {
-			g.judge.Reader = g.judge.Reader.WithSigner(name, signer.Origin)
+			g.judge.Reader = g.judge.Reader.WithSigner(name, signer.Signer)
 		}
 	}
+	if config.BuiltinOff {
+		return nil
+	}
 	for client := range agent.Clients() {
-		if config.BuiltinOff || len(client.Ranges)+len(client.Domains)+len(client.Signer) == 0 {
-			continue
-		}
-		builtin := ProofConfig{Lists: client.Ranges, Domains: client.Domains}
-		if client.Signer != "" {
-			builtin.Signers = []SignerConfig{{Origin: client.Signer}}
-		}
-		if err := g.addProof(client.Name, &builtin, builtinRefresh); err != nil {
+		if err := g.addBuiltinProof(client); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (g *Guard) addBuiltinProof(client *agent.Client) error {
+	config := &ProofConfig{Ranges: client.Ranges, Domains: client.Domains}
+	hasNetwork := len(client.Ranges)+len(client.Domains) > 0
+	if client.Signer != "" && !client.Signer.IsPattern() {
+		config.Signers = []SignerConfig{{client.Signer, client.Signer.Directory()}}
+	}
+	switch {
+	case hasNetwork || client.AlwaysSigns:
+		return g.addProof(client.Name, config, builtinRefresh)
+	case config.Signers != nil && g.verifier.Proofs.Add(client.Name).Directories == nil:
+		// It may send its name unsigned, so only a request that names the signer has to prove it.
+		return g.addProof(client.Signer.HostName(), config, builtinRefresh)
 	}
 	return nil
 }
@@ -117,49 +129,58 @@ func (g *Guard) addProof(name string, config *ProofConfig, every time.Duration) 
 		proof.Domains = config.Domains
 	}
 	if proof.Lists == nil {
-		proof.Lists, err = g.followLists(config, every)
+		proof.Lists, err = g.followLists(config.Ranges, every)
 	}
-	if proof.Signers == nil && err == nil {
-		proof.Signers, err = g.followSigners(config.Signers, every)
+	if proof.Directories != nil || err != nil {
+		return err
 	}
-	return err
+	for _, signer := range config.Signers {
+		directory, err := g.followDirectory(signer, every)
+		if err != nil {
+			return err
+		}
+		proof.Directories = append(proof.Directories, directory)
+		g.verifier.Proofs.AddHost(signer.Signer, proof)
+	}
+	return nil
 }
 
-func (g *Guard) followLists(config *ProofConfig, every time.Duration) (lists []verify.Source[*verify.Ranges], err error) {
-	for _, location := range config.Lists {
-		list, err := followAt(g, rangesFormat, location, every)
+func (g *Guard) followLists(entries []string, every time.Duration) (lists []verify.Source[*verify.Ranges], err error) {
+	var fixed []string
+	for _, entry := range entries {
+		if verify.IsRange(entry) {
+			fixed = append(fixed, entry)
+			continue
+		}
+		list, err := followAt(g, rangesFormat, entry, every)
 		if err != nil {
 			return nil, err
 		}
 		lists = append(lists, list)
 	}
-	if config.Ranges == nil {
+	if fixed == nil {
 		return lists, nil
 	}
-	ranges, err := verify.ParseRanges(strings.Join(config.Ranges, " "))
+	ranges, err := verify.ParseRanges(strings.Join(fixed, " "))
 	return append(lists, verify.Fixed(ranges)), err
 }
 
-type signerKey struct{ origin, directory string }
+type signerKey = SignerConfig
 
-func (g *Guard) followSigners(configs []SignerConfig, every time.Duration) (signers []*verify.Signer, err error) {
-	for _, config := range configs {
-		key := signerKey{config.Origin, cmp.Or(config.Directory, config.Origin+verify.DirectoryPath)}
-		directory, err := source.At(key.directory)
-		if err != nil {
-			return nil, err
-		}
-		if url, ok := directory.(*source.URL); ok {
-			url.RefuseRedirects()
-		}
-		keys := follow(g, keysFormat, sourceKey{location: key.directory}, directory, every)
-		// All sites share a signer, and so its bound on refreshes.
-		if g.shared.signers[key] == nil {
-			g.shared.signers[key] = verify.NewSigner(config.Origin, keys)
-		}
-		signers = append(signers, g.shared.signers[key])
+func (g *Guard) followDirectory(config SignerConfig, every time.Duration) (*verify.Directory, error) {
+	at, err := source.At(config.Directory)
+	if err != nil {
+		return nil, err
 	}
-	return signers, nil
+	if url, ok := at.(*source.URL); ok {
+		url.RefuseRedirects()
+	}
+	keys := follow(g, keysFormat, sourceKey{location: config.Directory}, at, every)
+	// All sites share a directory, and so its bound on refreshes.
+	if g.shared.signers[config] == nil {
+		g.shared.signers[config] = verify.NewDirectory(config.Signer, keys)
+	}
+	return g.shared.signers[config], nil
 }
 
 // resolver returns the DNS for a server, whose answers outlive a reload.

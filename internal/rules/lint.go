@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
+	"github.com/caddyrobots/caddy-robots/internal/syntax"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
 
@@ -24,13 +25,13 @@ func Lint(file *robots.File) []robots.Finding { return file.Lint(vocabulary()) }
 
 // blockWords knows the names and purposes that the block option may be given.
 var blockWords = sync.OnceValue(func() robots.Vocabulary {
-	purposes := []string{"ai"}
+	words := []string{"ai", syntax.TrainingToken}
 	for client := range agent.Clients() {
-		if purpose := client.Purpose.String(); !slices.Contains(purposes, purpose) {
-			purposes = append(purposes, purpose)
+		if purpose := client.Purpose.String(); !slices.Contains(words, purpose) {
+			words = append(words, purpose)
 		}
 	}
-	return robots.Vocabulary{Known: slices.Concat(vocabulary().Known, purposes)}
+	return robots.Vocabulary{Known: slices.Concat(vocabulary().Known, words)}
 })
 
 // NearMiss returns the catalogued name or the purpose that a word of the block

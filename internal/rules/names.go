@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
+	"github.com/caddyrobots/caddy-robots/internal/syntax"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
 
@@ -31,8 +32,13 @@ func namesOf(word string) ([]string, error) {
 	return []string{word}, nil
 }
 
+// catalogued returns the names for some purposes. Search engines that also
+// train models must stay, so only the training token can speak to them.
 func catalogued(wanted func(agent.Purpose) bool) []string {
 	var names []string
+	if wanted(agent.AITraining) {
+		names = append(names, syntax.TrainingToken)
+	}
 	for client := range agent.Clients() {
 		if wanted(client.Purpose) {
 			names = append(names, client.Name)

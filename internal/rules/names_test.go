@@ -7,6 +7,7 @@ import (
 
 	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
+	"github.com/caddyrobots/caddy-robots/internal/syntax"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
 
@@ -33,7 +34,10 @@ func TestBuiltinBlocks(t *testing.T) {
 		}
 		policy := enforce.Policy{File: None, Block: enforce.NewBlocklist(names)}
 		denies := func(id agent.Identity) bool {
-			return policy.Decide(&enforce.Request{Identity: id, Method: "GET", Target: "/"}).Verdict == enforce.Deny
+			return policy.Decide(&enforce.Attempt{Identity: id, Method: "GET", Target: "/"}).Verdict == enforce.Deny
+		}
+		if strings.Contains(policy.Text(), syntax.TrainingToken) != strings.HasPrefix(word, "ai") {
+			t.Errorf("%s is wrong about the training token", word)
 		}
 		for name := range strings.FieldsSeq(wanted) {
 			if !denies(agent.Named(name)) {

@@ -22,10 +22,10 @@ import (
 
 // A Key is a private key that was made for one test.
 type Key struct {
-	ID string // the thumbprint of its public half
+	JWK string // its public half
+	ID  string // what it signs as keyid: at first, the thumbprint of that
 
 	t    testing.TB
-	jwk  string
 	alg  string
 	sign func(base []byte) ([]byte, error)
 }
@@ -58,14 +58,14 @@ func NewRSA(t testing.TB) *Key {
 // newKey takes a JWK in the form that RFC 7638 hashes for a thumbprint.
 func newKey(t testing.TB, jwk, alg string, sign func([]byte) ([]byte, error)) *Key {
 	thumbprint := sha256.Sum256([]byte(jwk))
-	return &Key{ID: encode(thumbprint[:]), t: t, jwk: jwk, alg: alg, sign: sign}
+	return &Key{ID: encode(thumbprint[:]), t: t, JWK: jwk, alg: alg, sign: sign}
 }
 
 // Directory returns the JSON that publishes the keys.
 func Directory(keys ...*Key) string {
 	var jwks []string
 	for _, key := range keys {
-		jwks = append(jwks, key.jwk)
+		jwks = append(jwks, key.JWK)
 	}
 	return `{"keys":[` + strings.Join(jwks, ",") + `]}`
 }

@@ -17,16 +17,22 @@ var signedRequests = []struct {
 	userAgent      string
 	signatureAgent []string
 	kind           Kind
-	signer, names  string
+	signer         Signer
+	names          string
 }{
 	// These are the forms of the header.
 	{chrome, []string{`"https://chatgpt.com"`}, Crawler, chatGPT, chatGPTNames},
 	{chrome, []string{`sig1="https://chatgpt.com"`}, Crawler, chatGPT, chatGPTNames},
 	{chrome, []string{`https://chatgpt.com`}, Crawler, chatGPT, chatGPTNames},
-	{chrome, []string{`"HTTPS://ChatGPT.com.:443/keys?a";type=x`}, Crawler, chatGPT, chatGPTNames},
+	{chrome, []string{`"HTTPS://ChatGPT.com.:443/?a"`}, Crawler, chatGPT, chatGPTNames},
+	{chrome, []string{`s="https://chatgpt.com/.well-known/http-message-signatures-directory"`}, Crawler, chatGPT, chatGPTNames},
 	{chrome, []string{`a="https://signer.example", b="https://chatgpt.com"`}, Crawler, chatGPT, chatGPTNames},
 	{chrome, []string{`"https://signer.example"`, "", `"https://chatgpt.com"`}, Crawler, chatGPT, chatGPTNames},
 	{chrome, []string{`g="https://agent.bot.goog"`}, Crawler, "https://agent.bot.goog", "Google-Agent,agent.bot.goog"},
+
+	// Any other path names another signer, and a member with parameters names none.
+	{chrome, []string{`s="https://chatgpt.com/u/keys.json?v=1"`}, Crawler, chatGPT + "/u/keys.json", "chatgpt.com"},
+	{chrome, []string{`s="https://chatgpt.com";type=cimd`}, Crawler, "", ""},
 
 	// An unknown signer is named by its host.
 	{chrome, []string{`"https://signer.example"`}, Crawler, stranger, "signer.example"},
@@ -67,10 +73,12 @@ func TestSignatureAgent(t *testing.T) {
 	}
 }
 
-func TestChatGPTsAgentIsAnAIClient(t *testing.T) {
-	id := Reader{}.IdentifyHeaders([]string{chrome}, []string{`"https://chatgpt.com"`})
-	if id.Client == nil || !id.Client.Purpose.IsAI() || id.Client.Signer != chatGPT {
-		t.Errorf("got %+v", id.Client)
+func TestSignedAgentsAreAIClients(t *testing.T) {
+	for _, signer := range []string{chatGPT, "https://api.manus.im", "https://www.browserbase.com", "https://a1.keydirectory.signer.eu-west-1.on.aws"} {
+		id := Reader{}.IdentifyHeaders([]string{chrome}, []string{`"` + signer + `"`})
+		if id.Client == nil || !id.Client.Purpose.IsAI() {
+			t.Errorf("%s: got %+v", signer, id.Client)
+		}
 	}
 	if next := (Reader{}).IdentifyHeaders([]string{chrome}, nil); next != (Identity{}) {
 		t.Errorf("the same browser without the header is a %v", next.Kind)
@@ -97,22 +105,25 @@ func TestWithSigner(t *testing.T) {
 	}
 }
 
-func TestParseOrigin(t *testing.T) {
-	for location, want := range map[string]string{
-		"https://A.example:443/x": "https://a.example",
-		"http://a.example:80":     "http://a.example",
-		"https://a.example:":      "https://a.example",
-		"https://a.example:80":    "https://a.example:80",
-		"http://127.0.0.1:8080":   "http://127.0.0.1:8080",
-		"https://[::1]:443":       "https://[::1]",
-		"a.example":               "",
-		"ftp://a.example":         "",
-		"https://":                "",
-		"https://..":              "",
-		"https://é.example":       "",
-		"https://[::1%25eth0]":    "",
+func TestParseSigner(t *testing.T) {
+	for location, want := range map[string]Signer{
+		"https://A.example:443/":                  "https://a.example",
+		"https://a.example/x/../%6Beys%2f1?v=2#f": "https://a.example/keys%2F1",
+		"https://a.example/é<":                    "https://a.example/%C3%A9%3C",
+		"https://a.example" + wellKnownDirectory:  "https://a.example",
+		"http://a.example:80":                     "http://a.example",
+		"https://a.example:":                      "https://a.example",
+		"https://a.example:80":                    "https://a.example:80",
+		"http://127.0.0.1:8080":                   "http://127.0.0.1:8080",
+		"https://[::1]:443":                       "https://[::1]",
+		"a.example":                               "",
+		"ftp://a.example":                         "",
+		"https://":                                "",
+		"https://..":                              "",
+		"https://é.example":                       "",
+		"https://[::1%25eth0]":                    "",
 	} {
-		got, err := ParseOrigin(location)
+		got, err := ParseSigner(location)
 		if got != want || (err == nil) != (want != "") {
 			t.Errorf("%s: got %q, %v", location, got, err)
 		}
@@ -126,17 +137,19 @@ func FuzzSignatureAgent(f *testing.F) {
 	for _, otherType := range []string{`%"a%c3%a9"`, `%"%`, `@1700000000`, `@`, `a=(1.5 b);c=:YQ==:`, `-`} {
 		f.Add(otherType)
 	}
-	plainOrigin := regexp.MustCompile(`^(https?://[-\w.:\[\]]{1,259})?$`)
+	plainURL := regexp.MustCompile(`^(https?://[-\w.:\[\]]{1,259}(/[!-~]+)?)?$`)
 	f.Fuzz(func(t *testing.T, header string) {
 		id := Reader{}.IdentifyHeaders([]string{chrome}, []string{header})
 		if (id.Kind == Person) != isBlank(header) {
 			t.Errorf("got a %v", id.Kind)
 		}
-		again, _ := ParseOrigin(id.Signer)
-		if !plainOrigin.MatchString(id.Signer) || again != id.Signer {
+		again, _ := ParseSigner(string(id.Signer))
+		if !plainURL.MatchString(string(id.Signer)) || again != id.Signer {
 			t.Errorf("the signer is %q", id.Signer)
 		}
-		isForeign := func(name string) bool { return !strings.Contains(name, ".") || !strings.Contains(id.Signer, name) }
+		isForeign := func(name string) bool {
+			return !strings.Contains(name, ".") || !strings.Contains(string(id.Signer), name)
+		}
 		if id.Client == nil && slices.ContainsFunc(id.Names(), isForeign) {
 			t.Errorf("%q are not the signer's host", id.Names())
 		}

@@ -13,7 +13,7 @@ func TestKeyRotation(t *testing.T) {
 	old, added := signtest.NewEd25519(t), signtest.NewEd25519(t)
 	keys := new(stub[*Keys])
 	v, now := lampSigns(keys), noon
-	expect := func(what string, key *signtest.Key, want Outcome) {
+	expect := func(what string, key *signtest.Key, want Authenticity) {
 		t.Helper()
 		now = now.Add(time.Second)
 		r := sign(from(stranger), key, signtest.Options{})
@@ -68,7 +68,7 @@ func TestMadeUpKeyIDsAreBounded(t *testing.T) {
 		equal(t, "a new id", checkLamp(t, v, r), Unknown)
 	}
 	equal(t, "refreshes", keys.refreshes, refreshBurst+2)
-	equal(t, "ids remembered", v.Proofs["lampbot"].Signers[0].firstSeen.Len(), maxNewIDs)
+	equal(t, "ids remembered", v.Proofs["lampbot"].Directories[0].firstSeen.Len(), maxNewIDs)
 }
 
 func TestASkippedKeyIsNotAbsent(t *testing.T) {
@@ -86,7 +86,7 @@ func TestKeysBelongToTheirSigner(t *testing.T) {
 	lampKeys := directory(t, signtest.Directory(lamp))
 	v := lampSigns(lampKeys)
 	proof := v.Proofs.Add("LampBot")
-	proof.Signers = append(proof.Signers, NewSigner(deskOrigin, directory(t, signtest.Directory(desk))))
+	proof.Directories = append(proof.Directories, NewDirectory(deskOrigin, directory(t, signtest.Directory(desk))))
 	equal(t, "the second signer", checkLamp(t, v, sign(from(stranger), desk, signtest.Options{Agent: deskOrigin})), Verified)
 
 	crossed := sign(from(stranger), desk, signtest.Options{})

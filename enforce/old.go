@@ -1,0 +1,4 @@
+package enforce
+
+// Request is the former name of [Attempt].
+type Request = Attempt
