@@ -61,6 +61,7 @@ func parseDirective(h httpcaddyfile.Helper) ([]httpcaddyfile.ConfigValue, error)
 //			automatic <n>
 //			page <file>
 //		}
+//		throttle <n>
 //		crawl_delay {
 //			burst <n>
 //			per_ip
@@ -117,6 +118,15 @@ func (h *Handler) options(d *caddyfile.Dispenser) grammar {
 		{"deny respond|error|pass", word(&h.Deny)},
 		{"noindex", flag(&h.Noindex)},
 		{"challenge [{ ... }]", block(d, h.check, func() grammar { return ensure(&h.Challenge).options() })},
+		{"throttle <n>", func(args []string) error {
+			given := strings.Join(args, " ")
+			places, err := strconv.Atoi(given)
+			if err != nil {
+				return badThrottle(given)
+			}
+			h.Throttle = &places
+			return nil
+		}},
 		{"crawl_delay [{ ... }]", block(d, h.check, func() grammar { return ensure(&h.CrawlDelay).options(d) })},
 		{"verify [{ ... }]", block(d, h.check, func() grammar { return ensure(&h.Verify).options() })},
 	}

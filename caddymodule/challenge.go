@@ -31,11 +31,11 @@ func badAutomatic(got string) error {
 	return fmt.Errorf("automatic is %q; expected a whole number from 0 to %d", got, challenge.MaxAutomatic)
 }
 
-func (c *Challenge) config(deny DenyMode) (*guard.ChallengeConfig, error) {
+func (c *Challenge) config() (*guard.ChallengeConfig, error) {
 	if c == nil {
 		return nil, nil
 	}
-	config := &guard.ChallengeConfig{Automatic: challenge.DefaultAutomatic, Page: challenge.DefaultPage(), OnlyVerdict: deny == DenyPass}
+	config := &guard.ChallengeConfig{Automatic: challenge.DefaultAutomatic, Page: challenge.DefaultPage()}
 	if c.Automatic != nil {
 		config.Automatic = *c.Automatic
 	}

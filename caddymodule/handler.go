@@ -34,7 +34,7 @@ func init() {
 // `{http.robots.kind}` | `person`, `tool`, `service` or `crawler`
 // `{http.robots.bot}` | The client's name
 // `{http.robots.group}` | The name of the group that applies to it
-// `{http.robots.rule}` | The rule that decided, such as `Disallow: /tmp/`; or `exempt path`, `malformed target` or `impostor`
+// `{http.robots.rule}` | The rule that decided, such as `Disallow: /tmp/`; or `exempt path`, `malformed target`, `impostor` or `throttle`
 // `{http.robots.line}` | The line of that rule
 // `{http.robots.identity}` | `verified`, `impostor` or `unknown`
 type Handler struct {
@@ -76,13 +76,18 @@ type Handler struct {
 
 	// How to deny: `respond` (default) writes the answer, `error` hands it to
 	// the error routes, and `pass` only sets the placeholders.
-	Deny DenyMode `json:"deny,omitempty"`
+	Deny guard.DenyMode `json:"deny,omitempty"`
 
 	// Turn the file's Noindex lines into X-Robots-Tag headers.
 	Noindex bool `json:"noindex,omitempty"`
 
 	// Check browsers on the pages that the `*` group disallows.
 	Challenge *Challenge `json:"challenge,omitempty"`
+
+	// How many requests each kind of robot may have at the site at once: a quarter
+	// to a half of what the app can work on at once. With challenge, browsers that
+	// have no pass are one such kind. There is no default.
+	Throttle *int `json:"throttle,omitempty"`
 
 	// Answer 429 to a crawler that is faster than its Crawl-delay.
 	CrawlDelay *CrawlDelay `json:"crawl_delay,omitempty"`
@@ -140,7 +145,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request, next caddyht
 	}
 	result := h.guard.Check(&in)
 	h.setPlaceholders(r, &result)
-	return h.respondAndRecord(w, next, &in, &result)
+	return h.guard.Respond(w, &in, &result, next)
 }
 
 // Interface guards

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
 	"go.uber.org/zap"
 
+	"github.com/caddyrobots/caddy-robots/enforce/throttle"
 	"github.com/caddyrobots/caddy-robots/internal/guard"
 	"github.com/caddyrobots/caddy-robots/internal/rules"
 	"github.com/caddyrobots/caddy-robots/internal/source"
@@ -40,6 +42,9 @@ func (h *Handler) check() error {
 	if h.ServeOff && len(h.Block) > 0 {
 		return errors.New("block cannot go with serve off, as crawlers could not read the rules that they are held to; expected only one of them")
 	}
+	if h.Throttle != nil && (*h.Throttle < 1 || *h.Throttle > throttle.MaxPlaces) {
+		return badThrottle(strconv.Itoa(*h.Throttle))
+	}
 	options := h.rulesOptions()
 	options.Block = slices.DeleteFunc(slices.Clone(h.Block), hasPlaceholder)
 	if _, err := options.Build(func(string) (func() *rules.List, error) { return nil, nil }); err != nil {
@@ -54,6 +59,11 @@ func (h *Handler) check() error {
 	return errors.Join(err, h.CrawlDelay.check(), h.Challenge.check())
 }
 
+func badThrottle(got string) error {
+	return fmt.Errorf("got %q as the throttle's places; expected a whole number from 1 to %d. "+
+		"Choose a quarter to a half of what the app can work on at once: with pm.max_children = 8 in php-fpm, write throttle 2", got, throttle.MaxPlaces)
+}
+
 func (h *Handler) rulesOptions() rules.Options {
 	return rules.Options{Block: h.Block, Crawlers: h.Crawlers, Wildcard: h.Wildcard}
 }
@@ -62,11 +72,14 @@ func (h *Handler) rulesOptions() rules.Options {
 func (h *Handler) config(ctx caddy.Context) (guard.Config, error) {
 	config := guard.Config{
 		Options: h.rulesOptions(), Location: cmp.Or(h.File, h.URL), Text: h.Text,
-		Refresh: time.Duration(h.Refresh), ServeOff: h.ServeOff, DryRun: h.DryRun, Noindex: h.Noindex,
+		Refresh: time.Duration(h.Refresh), ServeOff: h.ServeOff, DryRun: h.DryRun, Noindex: h.Noindex, Deny: h.Deny,
+	}
+	if h.Throttle != nil {
+		config.Throttle = *h.Throttle
 	}
 	var errs [4]error
 	config.Except, errs[0] = h.loadExcept(ctx)
-	config.Challenge, errs[1] = h.Challenge.config(h.Deny)
+	config.Challenge, errs[1] = h.Challenge.config()
 	config.Pace, errs[2] = h.CrawlDelay.config(ctx, h.app)
 	config.Verify, errs[3] = h.Verify.config()
 	return config, errors.Join(errs[:]...)

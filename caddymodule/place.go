@@ -22,7 +22,6 @@ type place struct {
 
 	// isFirst says that it is on the main routes, and no handler before it can change its response.
 	isFirst bool
-	byQuery bool // a route around it matches on the query
 
 	// These are about the other handlers that may see the same requests.
 	hasOthers  bool
@@ -85,9 +84,6 @@ func placeIn(routes caddyhttp.RouteList, outside place) (isFirst bool) {
 func (p place) within(route caddyhttp.Route) place {
 	for _, set := range route.MatcherSets {
 		for _, matcher := range set {
-			if _, ok := matcher.(*caddyhttp.MatchQuery); ok {
-				p.byQuery = true
-			}
 			hosts, ok := matcher.(*caddyhttp.MatchHost)
 			if !ok || len(*hosts) == 0 || p.hosts != nil {
 				continue
@@ -128,7 +124,7 @@ func findNeighbours(handlers []*Handler) {
 		for _, host := range hosts {
 			for _, other := range byHost[key{h.place.server, host}] {
 				h.place.hasOthers = h.place.hasOthers || other != h
-				h.place.besidePass = h.place.besidePass || other.Deny == DenyPass
+				h.place.besidePass = h.place.besidePass || other.Deny == guard.DenyPass
 			}
 		}
 	}
@@ -160,9 +156,6 @@ func sitesOf(handlers []*Handler) []*guard.Site {
 		default:
 			earlier.Cover()
 			publishers[here] = h.guard
-		}
-		if h.place.byQuery && h.Challenge != nil {
-			h.logger.Warn("challenge changes the query, so it does not work under a query matcher; use except in place of the matcher", zap.String("site", name))
 		}
 	}
 	return slices.Collect(maps.Values(sites))

@@ -61,7 +61,7 @@ const (
 )
 
 func (rep *Report) ServeHTTP(w http.ResponseWriter, r *http.Request, _ caddyhttp.Handler) error {
-	forbidCaching(w.Header())
+	guard.ForbidCaching(w.Header())
 	user, _ := r.Context().Value(caddy.ReplacerCtxKey).(*caddy.Replacer).GetString("http.auth.user.id")
 	if user == "" && !rep.NoLogin {
 		http.Error(w, needsLogin, http.StatusForbidden)

@@ -36,6 +36,8 @@ type Delay struct {
 // and its line in the file, or 0. The rule is "" if none matched.
 func (d *Decision) Reason() (rule string, line int) {
 	switch {
+	case d.Cause == Throttle:
+		return "throttle", 0
 	case d.Verdict == Limit:
 		return "Crawl-delay: " + strconv.FormatFloat(d.Delay.Interval.Seconds(), 'f', -1, 64), d.Delay.Line
 	case d.Cause == Rules:
@@ -78,4 +80,8 @@ const (
 	ExemptPath              // the path passes, but not the query, by which an app may serve any page
 	Malformed               // the target is no path, so no rule can be checked
 	Impostor                // Policy.DenyImpostors
+	Throttle                // the site had no place for it; set by the caller, as Limit is
 )
+
+// IsExempt reports whether a request target is one that no rule applies to.
+func IsExempt(sent string) bool { return parseTarget(sent).isExempt() }

@@ -1,233 +1,137 @@
-// Package challenge checks that a client with a browser's header is a browser,
-// at the pages that robots.txt disallows.
+// Package challenge checks that a client with a browser's header is a browser.
 //
-//	GET /blame?x=1                      403, a form that submits itself; sets the probe
-//	GET /blame?x=1&robots_check=a       302 to /blame?x=1; sets the pass
-//	GET /blame?x=1                      the site's page
+//	GET /blame?x=1                  403, a page that continues by itself; sets the probe
+//	GET /blame?x=1&robots_check=a   302 to ?x=1; sets the pass
+//	GET /blame?x=1                  the site's page
 //
 // If the probe does not come back, neither would a pass, so the second request
-// gets the site's page itself. Pages without a press are counted, and when a
-// budget is empty the form waits for its button. No one is ever refused.
+// goes to the site, marker and all. No URL is ever changed but by a redirect, so
+// a login or a firewall before the check judges just what the site will see.
+//
+// Pages without a press are counted, and when a budget is empty the page waits
+// for its button. No one is ever refused.
 package challenge
 
 import (
+	"cmp"
 	"net/http"
-	"net/netip"
-	"net/url"
 	"strings"
 	"sync/atomic"
-	"time"
 
-	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/pace"
 )
 
-// An Outcome is how a browser's request for a disallowed page ended.
+// An Outcome is how a browser's request for a page ended.
 type Outcome uint8
 
 // The outcomes.
 const (
-	Unchecked      Outcome = iota // the challenge is off, in a dry run, or left to another tool
+	Unchecked      Outcome = iota // the challenge had no say
 	Shown                         // it got the check page
-	PassedByScript                // the check page submitted itself
+	PassedByScript                // the check page continued by itself
 	PassedByClick                 // the button was pressed
-	Admitted                      // it had a pass
+	Admitted                      // it had a pass, or needed none
 	Prefetched                    // a prefetch, which is refused and not counted
 )
-
-// A Request is a browser's GET or HEAD.
-type Request struct {
-	Origin  enforce.Origin
-	AnyHost bool // the site takes hosts that its configuration does not name
-	Header  http.Header
-	Traces  Traces // what was taken out of it
-
-	Addr    netip.Addr // the client's
-	Peer    netip.Addr
-	Trusted bool // the peer is a trusted proxy
-	Time    time.Time
-}
 
 // A Checker runs the challenge for one site. Set its fields before use.
 type Checker struct {
 	Automatic int // the site's pages a minute that need no press
 	Page      *Page
 	Key       func() *Key
-	Budgets   *pace.Table // which other sites may share
+
+	// Other sites may share these.
+	Budgets *pace.Table
+	Tickets *Tickets
 
 	ranOut atomic.Int64 // when the site's budget was last found empty, in Unix seconds
 }
 
-// An Answer is what to do with a request.
-type Answer struct {
-	Outcome Outcome
+// Admit lets in a visit that comes from the check page or has a pass, and counts
+// the page against its budget. It returns the zero Answer for any other visit.
+func (c *Checker) Admit(v *Visit) Answer {
+	if v.isPrefetch() {
+		return Answer{}
+	}
+	jar := readCookies(v.Header)
+	held := c.Key().validPass(jar.passes, v.Origin.Host, v.Time)
 
-	cookie   string // to set
-	ticket   string // a second cookie
-	location string // to redirect to
-	page     *Page
-	form     marker
-}
-
-// Check answers a request for a page that the * group disallows.
-func (c *Checker) Check(r *Request) Answer {
-	if strings.Contains(first(r.Header, "Sec-Purpose")+first(r.Header, "Purpose"), "prefetch") {
-		return Answer{Outcome: Prefetched} // Browsers drop a prefetch that fails.
-	}
-	if r.Traces.passedBefore || len(queryOf(r.Traces.Original)) > maxQuery {
-		return Answer{Outcome: Admitted}
-	}
-	// The request that follows a press may still have its marker in the Referer.
-	isSubmitted := r.Traces.marker.kind != unmarked
-	if !isSubmitted || r.Traces.markerLost {
-		hadTicket := c.redeemTicket(r)
-		if hadTicket {
-			return Answer{Outcome: Admitted}
-		}
-	}
-	key := c.Key()
-	held := key.readPass(r)
-	if isSubmitted {
-		return c.submit(r, key, held)
-	}
-	if held.state == valid {
-		hadBudget := c.spend(r, held)
-		if hadBudget {
-			return Answer{Outcome: Admitted}
-		}
-	}
-	return c.show(r, key, c.formFor(r, held))
-}
-
-// formFor decides whether the page submits itself, and as what.
-func (c *Checker) formFor(r *Request, held pass) markerKind {
+	// The marker leaves the URL if a pass can take its place. A form's marker
+	// must leave in any case, as it stands where the query stood.
+	m := markerIn(v.Target)
+	keepsPass := (jar.probe != "" || held.valid) && v.takesRedirectBack()
 	switch {
-	case held.state == otherKey && held.pressed && r.Time.Sub(held.issued) < ticketLife:
-		return repeated // Another server has just had the press, which must be enough.
-	case held.state == valid || refersToItself(r) || !c.hasAutomatic(r):
-		return pressed
-	case isCrossSite(r):
-		return crossSite
-	default:
-		return automatic
+	case m.by != nobody && keepsPass:
+		a := c.grant(v, m, held)
+		a.location = cmp.Or(m.back, relativeURL(Unmark(v.Target)))
+		return a
+	case m.isForm:
+		return Answer{Outcome: Admitted, location: withMarker(m.back, m.by), noReferrer: true}
+	case v.Header[passedHeader] != nil || len(queryOf(v.Target)) > maxQuery || c.Tickets.redeem(v):
+		return Answer{Outcome: Admitted, needsTicket: true}
 	}
-}
 
-// show must not sign a query that has come only inside a marker. The browser is
-// sent to ask for that openly.
-func (c *Checker) show(r *Request, key *Key, kind markerKind) Answer {
-	if !r.Traces.isProved() {
-		return Answer{Outcome: Shown, location: onSite(r.Traces.Original)}
-	}
-	return Answer{Outcome: Shown, cookie: key.probeCookie(r), page: c.Page, form: key.newMarker(kind, r.Origin.Host, r.Traces.Original)}
-}
-
-// submit answers the request that the check page has sent.
-func (c *Checker) submit(r *Request, key *Key, held pass) Answer {
-	kind := r.Traces.marker.kind
-	// The check has made the visit look same-site, so the browser now sends
-	// cookies that it had kept from the other site's link.
-	if kind == crossSite && r.Header["Cookie"] != nil {
-		return c.show(r, key, pressed)
-	}
-	a := Answer{Outcome: PassedByClick}
-	if !kind.isPress() {
-		hadBudget := c.spend(r, held)
-		if !hadBudget {
-			return c.show(r, key, pressed)
+	if m = cmp.Or(m, v.lostMarker(jar.probe)); m.by != nobody {
+		if hadBudget := c.spendAs(v, m.by, held); !hadBudget {
+			return Answer{}
 		}
-		a.Outcome = PassedByScript
+		return c.grant(v, m, held)
 	}
-	if kind.isPress() || held.state != valid {
-		a.cookie = key.passCookie(r, kind.isPress())
+
+	var isPaid bool
+	switch by := jar.probe.justPassed(); {
+	case held.valid:
+		isPaid = c.spend(v, held)
+	case by != nobody: // The pass is another server's, or has been dropped.
+		isPaid = c.spendAs(v, by, held)
+	case v.mayBeDownload():
+		isPaid = c.spend(v, pass{})
 	}
-	passComesBack := r.Traces.probe == key.probe && held.state != otherKey
-	canRedirect := passComesBack && followsRedirect(r.Header) && !r.Traces.markerLost && !isRewritten(r)
-	if canRedirect || !r.Traces.isProved() {
-		a.location = onSite(r.Traces.Original)
-		c.issueTicket(r, r.Traces.Original)
+	if !isPaid {
+		return Answer{}
 	}
-	if !r.Traces.isProved() {
-		a.ticket = setCookie(probeName, ticketFor(r), ticketLife, r.Origin.HTTPS)
+	return Answer{Outcome: Admitted, needsTicket: jar.probe == "" && !held.valid}
+}
+
+// grant gives a pass, unless that would take the place of one that is as good.
+func (c *Checker) grant(v *Visit, m marker, held pass) Answer {
+	a := Answer{Outcome: PassedByScript, probe: probeAfter(m.by).cookie(v.Origin.HTTPS), needsTicket: true}
+	a.noReferrer = m.isForm || v.refersToCheck()
+	if m.by == button {
+		a.Outcome = PassedByClick
+	}
+	if m.by == button || !held.valid {
+		a.pass = c.Key().passCookie(v, m.by == button)
 	}
 	return a
 }
 
-// Follow lets in the request that the site's own redirect leads to, after a page
-// that has passed. A browser without cookies would be checked there again.
-func (c *Checker) Follow(r *Request, location string) {
-	here, err := url.ParseRequestURI(r.Traces.Original)
-	if err != nil {
-		return
+// Show returns the check page for a visit that [Checker.Admit] has not let in.
+func (c *Checker) Show(v *Visit, why Reason) Answer {
+	if v.isPrefetch() {
+		return Answer{Outcome: Prefetched, why: why} // Browsers drop a prefetch that fails.
 	}
-	next, err := here.Parse(location)
-	if err == nil && (next.Host == "" || strings.EqualFold(next.Hostname(), r.Origin.Host)) {
-		c.issueTicket(r, next.RequestURI())
+	by := button
+	if c.hasAutomatic(v) && !c.Key().validPass(readCookies(v.Header).passes, v.Origin.Host, v.Time).valid {
+		by = script
 	}
-}
-
-// isRewritten reports whether a proxy has changed more than the start of the
-// URL, so that only the browser knows where a redirect would have to lead.
-func isRewritten(r *Request) bool {
-	host, from := splitURL(first(r.Header, "Referer"))
-	return host == r.Origin.Host && from != "/" && !strings.HasSuffix(from, r.Traces.Original)
-}
-
-// followsRedirect is false for text browsers, which show their stored copy of
-// the check after a redirect to its URL.
-func followsRedirect(header http.Header) bool {
-	return header["Sec-Fetch-Mode"] != nil || header["Upgrade-Insecure-Requests"] != nil
-}
-
-// onSite returns a Location for target that no browser reads as another host.
-// It is relative, because a proxy may have taken a prefix off the path.
-func onSite(target string) string {
-	path := enforce.PathOf(target)
-	if strings.Contains(path, "//") {
-		return "/." + path + queryOf(target) // Some clients drop empty segments from a relative one.
-	}
-	return "./" + path[strings.LastIndexByte(path, '/')+1:] + queryOf(target)
-}
-
-// refersToItself reports whether the request may come from the check page with
-// its marker lost. Submitting again would then never end.
-func refersToItself(r *Request) bool {
-	host, target := splitURL(first(r.Header, "Referer"))
-	return target == r.Traces.Original && host == r.Origin.Host
-}
-
-// isCrossSite takes a request that does not say where it is from for another site's.
-func isCrossSite(r *Request) bool {
-	if site := first(r.Header, "Sec-Fetch-Site"); site != "" {
-		return site == "cross-site"
-	}
-	host, _ := splitURL(first(r.Header, "Referer"))
-	return host != r.Origin.Host
-}
-
-// Responds reports whether [Answer.Respond] gives the response. If not, the site does.
-func (a *Answer) Responds() bool {
-	return a.page != nil || a.location != "" || a.Outcome == Prefetched
-}
-
-// SetCookies adds the answer's cookies, if it has any.
-func (a *Answer) SetCookies(header http.Header) {
-	for _, cookie := range [...]string{a.cookie, a.ticket} {
-		if cookie != "" {
-			header["Set-Cookie"] = append(header["Set-Cookie"], cookie)
-		}
+	target := Unmark(v.Target)
+	return Answer{
+		Outcome: Shown, why: why, probe: probeAt(target, by).cookie(v.Origin.HTTPS),
+		page: c.Page.fill(form{by: by, why: why, site: v.publicHost(), back: relativeURL(target), isOutside: v.isFromOutside()}),
 	}
 }
 
-// Respond writes the check page, the redirect or the refusal of a prefetch.
-func (a *Answer) Respond(w http.ResponseWriter) {
-	switch {
-	case a.page != nil:
-		a.page.write(w, a.form)
-	case a.location != "":
-		w.Header().Set("Location", a.location)
-		w.WriteHeader(http.StatusFound)
-	default:
-		w.WriteHeader(http.StatusForbidden)
+// first is Header.Get for a name that is already canonical.
+func first(header http.Header, name string) string {
+	if values := header[name]; len(values) > 0 {
+		return values[0]
 	}
+	return ""
+}
+
+// queryOf returns a target's query with its "?", or "".
+func queryOf(target string) string {
+	path, _, _ := strings.Cut(target, "?")
+	return target[len(path):]
 }

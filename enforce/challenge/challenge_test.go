@@ -2,181 +2,135 @@ package challenge
 
 import (
 	"fmt"
-	"html"
 	"maps"
 	"net/http"
-	"net/http/httptest"
-	"net/netip"
-	"net/url"
-	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"github.com/caddyrobots/caddy-robots/enforce"
-	"github.com/caddyrobots/caddy-robots/enforce/pace"
 )
 
-func newChecker(automatic int, secret byte) *Checker {
-	key := NewKey([KeySize]byte{secret})
-	return &Checker{Automatic: automatic, Page: DefaultPage(), Key: func() *Key { return key }, Budgets: pace.NewTable()}
-}
-
-// A browser sends each request to the next of its servers.
-type browser struct {
-	servers []*Checker
-	host    string
-	addr    netip.Addr
-	header  http.Header
-	cookies map[string]string
-	drops   string // the cookies whose names start with it; "-" for none
-
-	sent, presses int
-	siteSaw       []string
-	outcomes      []Outcome
-}
-
-func newBrowser(servers ...*Checker) *browser {
-	return &browser{
-		servers: servers, host: "a.test", addr: netip.MustParseAddr("192.0.2.1"), cookies: map[string]string{}, drops: "-",
-		header: http.Header{"Sec-Fetch-Dest": {"document"}, "Sec-Fetch-Mode": {"navigate"}, "Sec-Fetch-Site": {"none"}},
-	}
-}
-
-// get follows redirects, and returns the check page, or "" for the site's.
-func (b *browser) get(target string) string {
-	header := b.header.Clone()
-	for name, value := range b.cookies {
-		header.Add("Cookie", name+"="+value)
-	}
-	server := b.servers[b.sent%len(b.servers)]
-	r := &Request{Origin: enforce.Origin{Host: b.host}, Header: header, Traces: server.TakeTraces(header, b.host, target), Addr: b.addr, Time: time.Now()}
-	answer, w := server.Check(r), httptest.NewRecorder()
-	b.sent++
-	b.outcomes = append(b.outcomes, answer.Outcome)
-	answer.SetCookies(w.Header())
-	for _, line := range w.Header()["Set-Cookie"] {
-		if cookie, _ := http.ParseSetCookie(line); !strings.HasPrefix(cookie.Name, b.drops) {
-			b.cookies[cookie.Name] = cookie.Value
-		}
-	}
-	if !answer.Responds() {
-		b.siteSaw = append(b.siteSaw, r.Traces.Target+header.Get("Cookie"))
-		return ""
-	}
-	answer.Respond(w)
-	if w.Code == http.StatusFound {
-		here, _ := url.Parse(target)
-		next, _ := here.Parse(w.Header().Get("Location"))
-		return b.get(next.RequestURI())
-	}
-	return w.Body.String()
-}
-
-var fieldPattern = regexp.MustCompile(`id="robots_check" name="robots_check" value="(.*?)"`)
-
-// submitted returns what the page's scripts ask for.
-func submitted(target, page string) string {
-	joint := "?"
-	if strings.Contains(target, "?") {
-		joint = "&"
-	}
-	return target + joint + "robots_check=" + fieldPattern.FindStringSubmatch(page)[1][:1]
-}
-
-// submittedByForm returns what a browser without scripts asks for.
-func submittedByForm(target, page string) string {
-	path, _, _ := strings.Cut(target, "?")
-	return path + "?robots_check=" + url.QueryEscape(html.UnescapeString(fieldPattern.FindStringSubmatch(page)[1]))
-}
-
-// visit does what a person does, and gives up where one would.
-func (b *browser) visit(target string) {
-	page := b.get(target)
-	for tries := 0; page != "" && tries < 5; tries++ {
-		if !strings.Contains(page, "<script>") {
-			b.presses++
-		}
-		page = b.get(submitted(target, page))
-	}
-}
-
 func TestPersonGetsThePageOnceAfterOnePressAtMost(t *testing.T) {
-	const target = "/a%20b?x=1&y=%2F+&q=robots_check=1"
-	for automatic, presses := range map[int]int{60: 0, 0: 1} {
+	for _, target := range []string{"/a", "/a/", "/a?", "/a%20b?x=1&x=%2F+&flag&no_robots_check=1&q=robots_check=p"} {
 		for _, drops := range []string{"-", "robots_", passName, probeName} {
-			for _, order := range []string{"a", "ab", "aab", "abb", "aabb"} {
-				keys := map[rune]*Checker{'a': newChecker(automatic, 1), 'b': newChecker(automatic, 2)}
-				b := newBrowser()
-				for _, server := range order {
-					b.servers = append(b.servers, keys[server])
-				}
-				if drops == passName && order != "a" {
-					continue // Servers that share nothing cannot tell that the cookie is dropped.
-				}
-				b.drops = drops
-				b.visit(target)
-				if fmt.Sprint(b.siteSaw) != "["+target+"]" || b.presses != presses {
-					t.Errorf("automatic %d, dropping %s, servers %s: the site saw %q after %d presses", automatic, drops, order, b.siteSaw, b.presses)
-				}
-			}
-		}
-	}
-}
-
-func TestWithoutScripts(t *testing.T) {
-	for _, target := range []string{"/a", "/a?", "/a?x=1&x=%2F+&flag&<{\"'"} {
-		for _, drops := range []string{"-", "robots_"} {
-			for _, order := range [][]byte{{1, 1, 1}, {1, 2, 2}, {1, 2, 1}} {
-				if drops != "-" && order[1] != order[2] {
-					continue // Nothing can tell the first server that the second has had the press.
-				}
-				keys := map[byte]*Checker{1: newChecker(0, 1), 2: newChecker(0, 2)}
-				b := newBrowser(keys[order[0]], keys[order[1]], keys[order[2]])
-				b.drops = drops
-				b.get(submittedByForm(target, b.get(target)))
-				if fmt.Sprint(b.siteSaw) != "["+target+"]" {
-					t.Errorf("%s, dropping %s, keys %v: the site saw %q", target, drops, order, b.siteSaw)
+			for _, order := range []string{"a", "ab", "aab", "abb"} {
+				for _, c := range []struct {
+					automatic, presses int
+					noScript           bool
+				}{{60, 0, false}, {0, 1, false}, {60, 1, true}} {
+					keys := map[rune]*Checker{'a': newChecker(c.automatic, 1), 'b': newChecker(c.automatic, 2)}
+					b := newBrowser()
+					for _, server := range order {
+						b.servers = append(b.servers, keys[server])
+					}
+					b.drops, b.noScript = drops, c.noScript
+					b.visit(target)
+					keepsMarker := strings.HasPrefix(probeName, drops)
+					if len(b.siteSaw) != 1 || Unmark(b.siteSaw[0]) != target || (b.siteSaw[0] != target) != keepsMarker || b.presses != c.presses {
+						t.Errorf("%s, %+v, dropping %s, servers %s: the site saw %q after %d presses", target, c, drops, order, b.siteSaw, b.presses)
+					}
 				}
 			}
 		}
 	}
 }
 
-func TestMarkerCarriesNoQueryThatWasNotSeen(t *testing.T) {
-	c := newChecker(0, 1)
-	signed := submittedByForm("/a?x=1", newBrowser(c).get("/a?x=1"))
-	for target, isProved := range map[string]bool{
-		signed: true, signed + "&y=2": false, strings.Replace(signed, "/a", "/b", 1): false, strings.Replace(signed, "%3D1", "%3D2", 1): false,
-		"/a?robots_check=p%3Fx%3D1": false, "/a?robots_check=a%3Fx%3D1": false,
-	} {
-		r := &Request{Origin: enforce.Origin{Host: "a.test"}, Header: http.Header{}, Traces: c.TakeTraces(http.Header{}, "a.test", target)}
-		answer := c.Check(r)
-		if (r.Traces.Target != target) != isProved || answer.page != nil || (answer.location == "") != isProved {
-			t.Errorf("%s: the site would see %s, after %+v", target, r.Traces.Target, answer)
-		}
-	}
-}
-
-func TestNoRedirectBehindAProxyThatRewrites(t *testing.T) {
+func TestMarkerLeadsBackToWhatTheBrowserShowed(t *testing.T) {
 	b := newBrowser(newChecker(60, 1))
-	page := b.get("/search.php?q=cats")
-	b.header.Set("Referer", "https://a.test/find/cats")
-	b.get(submitted("/search.php?q=cats", page))
-	if want := []Outcome{Shown, PassedByScript}; !slices.Equal(b.outcomes, want) {
-		t.Errorf("got %v, want %v", b.outcomes, want)
+	b.get("/search.php?q=cats")
+	b.get("/search.php?q=cats&robots_check=a.%2Fcats")
+	if fmt.Sprint(b.siteSaw) != "[/cats]" {
+		t.Errorf("the site saw %q", b.siteSaw)
 	}
 }
 
-func TestCDNThatDropsOnlyTheMarker(t *testing.T) {
-	b := newBrowser(newChecker(0, 1))
-	b.header.Set("Referer", "https://a.test/a?x=1&robots_check=a")
-	if b.get("/a?x=1") != "" {
-		t.Error("the press does not get through")
+func TestProxyThatDropsTheMarker(t *testing.T) {
+	for name, c := range map[string]struct {
+		site, referer, drops string
+		passes               bool
+	}{
+		"the script marks the Referer": {"same-origin", "https://a.test/history?robots_check=p0", "robots_", true},
+		"a sandbox sends none":         {"cross-site", "", "-", true},
+		"the form sends its own URL":   {"same-origin", "https://a.test/index.php", "-", true},
+		"the address is typed again":   {"none", "", "-", false},
+		"a link is followed again":     {"same-origin", "https://a.test/", "-", false},
+	} {
+		b := newBrowser(newChecker(0, 1))
+		b.drops = c.drops
+		b.get("/index.php?action=history")
+		b.header.Set("Sec-Fetch-Site", c.site)
+		b.header.Set("Referer", c.referer)
+		if page := b.get("/index.php?action=history"); (page == "") != c.passes || c.passes && b.siteSaw[0] != "/index.php?action=history" {
+			t.Errorf("%s: the site saw %q", name, b.siteSaw)
+		}
 	}
+
+	b := newBrowser(newChecker(0, 1))
+	b.header.Set("Sec-Fetch-Site", "cross-site")
+	if b.get("/a") == "" || b.get("/b") == "" {
+		t.Error("the probe of one page opens another")
+	}
+}
+
+func TestVisitFromAnotherOriginGetsASandbox(t *testing.T) {
+	for lines, want := range map[string]bool{
+		"Sec-Fetch-Site: cross-site":  true,
+		"Sec-Fetch-Site: same-site":   true,
+		"Sec-Fetch-Site: same-origin": false,
+		"Sec-Fetch-Site: none":        false,
+		"Connection: close":           true,
+		"Referer: http://b.a.test/":   true,
+		"Referer: http://A.test:81/":  false,
+
+		"Referer: http://front.test/|X-Forwarded-Host: front.test:80": false,
+	} {
+		b := newBrowser(newChecker(60, 1))
+		b.header = headerOf(lines)
+		page := b.get("/")
+		if strings.Contains(b.last.Get("Content-Security-Policy"), "sandbox") != want || strings.Contains(page, `"no-referrer"`) != want || !isAutomatic(page) {
+			t.Errorf("%s: got %v", lines, b.last)
+		}
+	}
+}
+
+func TestDownloadPassesOnTheBudget(t *testing.T) {
+	const firefox = "Mozilla/5.0 (X11; rv:140.0) Gecko/20100101 Firefox/140.0"
+	for _, c := range []struct {
+		agent, site, target string
+		want                int
+	}{
+		{firefox, "same-origin", "/v1.ZIP?x=1", 40}, {firefox, "same-origin", "/v1.html", 0},
+		{firefox, "cross-site", "/v1.zip", 0}, {firefox, "none", "/v1.zip", 0}, {chrome, "same-origin", "/v1.zip", 0},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			b := newBrowser(newChecker(60, 1))
+			b.drops, b.header = "robots_", headerOf("User-Agent: "+c.agent+"|Sec-Fetch-Site: "+c.site)
+			for range 100 {
+				b.get(c.target)
+			}
+			if len(b.siteSaw) != c.want {
+				t.Errorf("%+v: got %d", c, len(b.siteSaw))
+			}
+		})
+	}
+}
+
+func TestTicketLetsInOneRequestForAMoment(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newChecker(0, 1)
+		b, other := newBrowser(c), newBrowser(c)
+		other.header.Set("User-Agent", chrome)
+		c.Tickets.Issue(&Visit{Addr: b.addr})
+		if other.get("/a") == "" || b.get("/a") != "" || b.get("/a") == "" {
+			t.Error("it is not for one browser and one request")
+		}
+		c.Tickets.Issue(&Visit{Addr: b.addr})
+		time.Sleep(redirectTime)
+		if b.get("/a") == "" {
+			t.Error("it does not expire")
+		}
+	})
 }
 
 func TestBudgets(t *testing.T) {
@@ -196,7 +150,7 @@ func TestBudgets(t *testing.T) {
 			newBrowser(c).get("/only-shown")
 		}
 		reader := newBrowser(c)
-		if automatic, pressed := pages(reader, false), pages(reader, false); automatic != 40 || pressed != 200 || c.RanOut(time.Now()) {
+		if automatic, pressed := pages(reader, false), pages(reader, false); automatic != 40 || 1+pressed != 200 || c.RanOut(time.Now()) {
 			t.Errorf("%d pages for an address, then %d for a press", automatic, pressed)
 		}
 		if n := pages(newBrowser(c), true); n != 60 || !c.RanOut(time.Now()) {
@@ -213,6 +167,7 @@ func TestBadPassGetsThePageAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := newBrowser(newChecker(0, 1))
 		b.visit("/first")
+		delete(b.cookies, probeName)
 		good := maps.Clone(b.cookies)
 		for i := range len(good[passName]) {
 			value := []byte(good[passName])
@@ -237,63 +192,19 @@ func TestBadPassGetsThePageAgain(t *testing.T) {
 // Browsers keep passes for a week, so this one of version 1 must always verify.
 func TestSamplePass(t *testing.T) {
 	const sample = "AS-HOBZAJQEAAAAAOG1DgNUydFWuZ9bjdZJbN6ODeODXJ4A9fJsEHkj-r-g"
-	got := NewKey([KeySize]byte{1}).verify(sample, "a.test", time.Date(2000, 1, 2, 0, 0, 0, 0, time.UTC))
-	if got.state != valid || !got.pressed {
+	got := (&Key{1}).verify(sample, "a.test", time.Date(2000, 1, 2, 0, 0, 0, 0, time.UTC))
+	if !got.valid || !got.pressed {
 		t.Errorf("got %+v", got)
 	}
 }
 
-func TestLinkFromAnotherSite(t *testing.T) {
-	for session, presses := range map[string]int{"": 0, "strict": 1} {
-		b := newBrowser(newChecker(60, 1))
-		b.header.Set("Sec-Fetch-Site", "cross-site")
-		page := b.get("/delete")
-		b.header.Set("Sec-Fetch-Site", "same-origin")
-		if session != "" {
-			b.cookies["session"] = session
-		}
-		b.visit(submitted("/delete", page))
-		if b.presses != presses || len(b.siteSaw) != 1 {
-			t.Errorf("with the session %q: %d presses, and the site saw %q", session, b.presses, b.siteSaw)
-		}
-	}
-}
-
-func TestCDNThatDropsTheQuery(t *testing.T) {
-	b := newBrowser(newChecker(60, 1))
-	page := b.get("/a")
-	b.header.Set("Referer", "https://a.test/a")
-	again := b.get("/a")
-	b.header.Set("Referer", "https://a.test"+submitted("/a", page))
-	if strings.Contains(again, "<script>") || b.get("/a") != "" {
-		t.Error("the page submits itself again, or the press does not get through")
-	}
-}
-
-// The press script puts a marker in the Referer, which the browser also sends after the redirect.
 func TestPressCountsOnce(t *testing.T) {
 	b := newBrowser(newChecker(0, 1))
-	page := b.get("/a")
-	b.header.Set("Referer", "https://a.test/a?robots_check=a")
-	b.get(submitted("/a", page))
+	b.get("/a")
+	b.header.Set("Referer", "https://a.test/a?robots_check=p0")
+	b.get("/a?robots_check=p")
 	if want := []Outcome{Shown, PassedByClick, Admitted}; !slices.Equal(b.outcomes, want) {
 		t.Errorf("got %v, want %v", b.outcomes, want)
-	}
-}
-
-func TestLynxSendsAnAttributeAsACookie(t *testing.T) {
-	header := http.Header{"Cookie": {"robots_probe=y; SameSite=Lax; session=1"}}
-	newChecker(60, 1).TakeTraces(header, "a.test", "/")
-	if got := header.Get("Cookie"); got != "session=1" {
-		t.Errorf("the site sees %q", got)
-	}
-}
-
-func TestPageIsUnder4KB(t *testing.T) {
-	for _, length := range []int{1, maxRepeatedQuery, 1400} {
-		if page := newBrowser(newChecker(60, 1)).get("/a?" + strings.Repeat("x", length-1)); len(page) >= 4096 {
-			t.Errorf("%d bytes with a query of %d", len(page), length)
-		}
 	}
 }
 
@@ -308,96 +219,17 @@ func TestPrefetchSpendsNothing(t *testing.T) {
 	}
 }
 
-func TestRedirectStaysOnTheSite(t *testing.T) {
-	base := &url.URL{Scheme: "https", Host: "a.test"}
-	for _, target := range []string{"//b.test/", `/\b.test`, "///b.test?x", "http://b.test//c.test", "x:y?z", "/a?//b.test"} {
-		location := strings.ReplaceAll(onSite(target), `\`, "/") // Browsers read them alike.
-		if u, err := base.Parse(location); err != nil || u.Host != "a.test" || strings.HasPrefix(location, "//") {
-			t.Errorf("%s leads to %s", target, location)
-		}
-	}
-}
-
-func TestRedirectKeepsAPrefixThatAProxyHasStripped(t *testing.T) {
-	for _, target := range []string{"/", "/a/", "/a/b:c?x=/1"} {
-		seen, _ := url.Parse("https://a.test/wiki" + target)
-		if next, err := seen.Parse(onSite(target)); err != nil || next.String() != seen.String() {
-			t.Errorf("%s leads to %v", seen, next)
-		}
-	}
-}
-
-func TestTakeTraces(t *testing.T) {
-	for sent, want := range map[string]string{
-		"/a?robots_check=a":                          "/a",
-		"/a?robots_check=a%3F":                       "/a?",
-		"/a?robots_check=p%3Fx%3D1&robots_check=a":   "/a?x=1",
-		"/a?robots_check=a%3Fx%3D1&page=2":           "/a?x=1&page=2",
-		"/a?x=1&robots_check=junk":                   "/a?x=1",
-		"/a?robots_check=a%3Fx%0D%0ASet-Cookie:%20a": "/a",
-		"/a?robots_check=a%2F..%2Fb":                 "/a",
-		"/a?robots_check=a%3Frobots_check%3Dp":       "/a",
-		"/a?q=robots_check=1":                        "/a?q=robots_check=1",
+func TestHide(t *testing.T) {
+	for cookies, want := range map[string]string{
+		`a="1 2"; robots_pass=x; robots_pie=3`:      `[a="1 2"; robots_pie=3] [1]`,
+		"robots_probe=a.1; SameSite=Lax; session=1": "[session=1] []",
+		"robots_probe=p": "[] [1]",
+		"SameSite=Lax":   "[SameSite=Lax] []",
 	} {
-		header := http.Header{"Referer": {"https://a.test" + sent}, "Cookie": {`a="1 2"; robots_pass=x`, "robots_probe=y; robots_pie=3"}}
-		traces := newChecker(60, 1).TakeTraces(header, "a.test", sent)
-		if traces.Original != want || header.Get("Referer") != "https://a.test"+want || fmt.Sprint(header["Cookie"]) != `[a="1 2"; robots_pie=3]` {
-			t.Errorf("%s: the site sees %s with %v", sent, traces.Target, header)
+		header := http.Header{"Cookie": {cookies}}
+		new(Answer).Hide(header)
+		if got := fmt.Sprint(header["Cookie"], header[passedHeader]); got != want {
+			t.Errorf("%s: the site sees %s", cookies, got)
 		}
 	}
-}
-
-func FuzzUnmark(f *testing.F) {
-	f.Add("/a?x=1&robots_check=a%3Fy%3D2")
-	f.Fuzz(func(t *testing.T, target string) {
-		original := Unmark(target)
-		path, _, _ := strings.Cut(target, "?")
-		if Unmark(original) != original || original[:len(original)-len(queryOf(original))] != path {
-			t.Errorf("%q becomes %q", target, original)
-		}
-	})
-}
-
-func TestPageKeepsTheURLAsText(t *testing.T) {
-	page := newBrowser(newChecker(60, 1)).get(`/a?"><script>alert(1)</script>{{env}}é`)
-	if strings.Count(page, "<script>") != 1 || strings.Contains(page, "{{") || !strings.Contains(page, "%C3%A9") || len(page) > 4000 {
-		t.Errorf("got %s", page)
-	}
-}
-
-func TestOwnPage(t *testing.T) {
-	for text, says := range map[string]string{
-		`<p>{{if .Automatic}}Moment{{end}}{{.Form "Weiter"}}`: "",
-		"<p>No form":                            ".Form",
-		`{{if .Automatic}}{{.Form "a"}}{{end}}`: ".Form",
-		`<form></form>{{.Form "a"}}`:            "no other form",
-		`<a title="{{.Form "a"}}">`:             ".Form",
-		`{{.Form "a"}}{{.URL}}`:                 "URL",
-		"{{.Form":                               "unclosed",
-		"\xe9{{.Form \"a\"}}":                   "UTF-8",
-	} {
-		if _, err := ParsePage(text); (err == nil) != (says == "") || !strings.Contains(fmt.Sprint(err), says) {
-			t.Errorf("%s: %v", text, err)
-		}
-	}
-}
-
-func TestMemoryStaysFlat(t *testing.T) {
-	heap := func() uint64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return stats.HeapAlloc
-	}
-	c := newChecker(MaxAutomatic, 1)
-	before, r := heap(), &Request{Addr: netip.MustParseAddr("10.0.0.0")}
-	for i := range 1_000_000 {
-		r.Addr = r.Addr.Next()
-		c.spend(r, pass{state: valid, pressed: i%2 == 0, id: fmt.Sprint(i)})
-		c.issueTicket(r, "/")
-	}
-	if after := heap(); after > before+1<<20 {
-		t.Errorf("the heap grew from %d to %d", before, after)
-	}
-	runtime.KeepAlive(c)
 }

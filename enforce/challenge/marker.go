@@ -1,148 +1,140 @@
 package challenge
 
 import (
-	"crypto/hmac"
 	"fmt"
+	"math/rand/v2"
 	"net/url"
+	"slices"
+	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/caddyrobots/caddy-robots/enforce"
 )
 
-// markerName is the parameter that the check page sends. Its value starts with
-// one letter. The page's scripts add it to the query: "?x=1&robots_check=a".
-//
-// Without scripts, a GET form replaces the query, so the value goes on with a
-// signature and the original query: "aSIGNATURE?x=1". Anyone can fetch one. It
-// only proves that a request with that query has come this far, so that no one
-// can carry a query past a login or a firewall inside a marker.
 const markerName = "robots_check"
 
 // maxQuery keeps a marked URL within the 8 KB that proxies accept. A page with a
 // longer query, such as a login's callback, is not checked.
 const maxQuery = 2500
 
+// A marker is the parameter that the check page sends. Before it is escaped, it
+// looks like one of these:
+//
+//	a           the script adds it to the query
+//	a./history  the same, where a proxy has rewritten the URL that the browser shows
+//	p417?x=1    the form sends it in place of the query
+//
+// Anyone can write one, so it can lead to nothing but a redirect. The form's
+// number makes each press a new URL; at the same URL a browser would only scroll.
 type marker struct {
-	kind      markerKind
-	signature string // of the path and the query, if there is a query
-	query     string // with its "?", or ""
+	by     actor
+	isForm bool
+	back   string // the relative URL to return to, or ""
 }
 
-// A markerKind says how the form was submitted.
-type markerKind byte
+// An actor is what has made the check page continue.
+type actor byte
 
 const (
-	unmarked  markerKind = 0
-	automatic markerKind = 'a'
-	crossSite markerKind = 'x' // automatically, on a visit from another site
-	pressed   markerKind = 'p'
-	repeated  markerKind = 'r' // automatically, for a press whose pass did not verify
+	nobody actor = 0
+	script actor = 'a'
+	button actor = 'p'
 )
 
-func (k markerKind) isPress() bool { return k == pressed || k == repeated }
+func actorOf(text string) actor {
+	if text != "" && (actor(text[0]) == script || actor(text[0]) == button) {
+		return actor(text[0])
+	}
+	return nobody
+}
 
-// parseMarker refuses a value that no check page gives, so that the query is
-// fit for a request line and a Location header.
-func parseMarker(escaped string) (m marker, ok bool) {
+func formMarker(back string) string {
+	return string(button) + strconv.Itoa(rand.IntN(1e6)) + back
+}
+
+// parseField returns the zero marker for a field of a query that no check page sends.
+func parseField(field string) marker {
+	escaped, isMarker := strings.CutPrefix(field, markerName+"=")
 	value, err := url.QueryUnescape(escaped)
-	if err != nil || value == "" {
-		return marker{}, false
+	if !isMarker || err != nil || actorOf(value) == nobody {
+		return marker{}
 	}
-	query := queryOf(value[1:])
-	m = marker{markerKind(value[0]), value[1 : len(value)-len(query)], query}
-	known := m.kind == automatic || m.kind == crossSite || m.kind.isPress()
-	hasControl := strings.ContainsFunc(m.query, func(r rune) bool { return r <= ' ' || r == 0x7f })
-	isNested := strings.HasPrefix(m.query, "?"+markerName+"=") || strings.Contains(m.query, "&"+markerName+"=")
-	return m, known && !hasControl && !isNested && (m.query != "" || m.signature == "")
-}
-
-// newMarker returns the one for the form of the check page at target.
-func (k *Key) newMarker(kind markerKind, host, target string) marker {
-	m := marker{kind: kind, query: asASCII(queryOf(target))}
-	if m.query != "" {
-		m.signature = k.signTarget(host, enforce.PathOf(target)+m.query)
+	back := strings.TrimLeft(value[1:], "0123456789")
+	if back != "" && !isRelativeURL(back) {
+		return marker{}
 	}
-	return m
+	return marker{by: actorOf(value), isForm: len(back) < len(value[1:]), back: back}
 }
 
-// proves reports whether the check page for this very target has given the marker.
-func (k *Key) proves(m marker, host, target string) bool {
-	return hmac.Equal([]byte(m.signature), []byte(k.signTarget(host, enforce.PathOf(target)+queryOf(target))))
-}
-
-func (k *Key) signTarget(host, target string) string {
-	// A pass starts with its version, so neither signature can stand for the other.
-	return cookieEncoding.EncodeToString(k.sign(" "+host, []byte(target)))
-}
-
-// asASCII escapes the bytes that a form would not send back as they were.
-func asASCII(query string) string {
-	if !strings.ContainsFunc(query, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		return query
+// markerIn returns the last marker of a target or URL.
+func markerIn(target string) (last marker) {
+	if !strings.Contains(target, markerName) {
+		return marker{}
 	}
-	var text strings.Builder
-	for _, c := range []byte(query) {
-		if c < utf8.RuneSelf {
-			text.WriteByte(c)
-		} else {
-			fmt.Fprintf(&text, "%%%02X", c)
-		}
-	}
-	return text.String()
-}
-
-// Unmark returns a request target or URL as it was before the check. It checks no signature.
-func Unmark(target string) string {
-	target, _ = unmark(target)
-	return target
-}
-
-// unmark joins the markers of a target into one, which is a press if any is.
-func unmark(target string) (original string, found marker) {
-	path, query, _ := strings.Cut(target, "?")
-	if !strings.Contains(query, markerName+"=") {
-		return target, marker{}
-	}
-	var others []string
+	_, query, _ := strings.Cut(target, "?")
 	for field := range strings.SplitSeq(query, "&") {
-		value, isMarker := strings.CutPrefix(field, markerName+"=")
-		if !isMarker {
-			others = append(others, field)
-			continue
-		}
-		m, ok := parseMarker(value)
-		if ok && !found.kind.isPress() {
-			found.kind = m.kind
-		}
-		if ok && found.query == "" {
-			found.signature, found.query = m.signature, m.query
+		if m := parseField(field); m.by != nobody {
+			last = m
 		}
 	}
-	switch {
-	case len(others) == 0:
-		return path + found.query, found
-	case len(found.query) > 1:
-		return path + found.query + "&" + strings.Join(others, "&"), found
-	default:
-		return path + "?" + strings.Join(others, "&"), found
-	}
+	return last
 }
 
-// queryOf returns a target's query with its "?", or "".
-func queryOf(target string) string {
-	path, _, _ := strings.Cut(target, "?")
-	return target[len(path):]
+// Unmark returns a target without its markers.
+func Unmark(target string) string {
+	if markerIn(target).by == nobody {
+		return target
+	}
+	path, query, _ := strings.Cut(target, "?")
+	others := slices.DeleteFunc(strings.Split(query, "&"), func(field string) bool { return parseField(field).by != nobody })
+	if len(others) == 0 {
+		return path
+	}
+	return path + "?" + strings.Join(others, "&")
 }
 
-// splitURL returns the host of a URL as an origin has it, and its path and query.
-func splitURL(location string) (host, target string) {
-	if location == "" {
-		return "", ""
+// withMarker returns a relative URL that has the query of back, and the script's kind of marker.
+func withMarker(back string, by actor) string {
+	if query := queryOf(back); query != "" {
+		return query + "&" + markerName + "=" + string(by)
 	}
-	u, err := url.Parse(location)
-	if err != nil {
-		return "", ""
-	}
-	return strings.ToLower(u.Hostname()), u.RequestURI()
+	return "?" + markerName + "=" + string(by)
 }
+
+// relativeURL returns the shortest URL that leads from target's path to target.
+// Only the browser knows the path, as a proxy may have rewritten it.
+func relativeURL(target string) string {
+	query := queryOf(target)
+	if len(query) > len("?") {
+		return asASCII(query)
+	}
+	path := enforce.PathOf(target)
+	return asASCII("./" + path[strings.LastIndexByte(path, '/')+1:] + query)
+}
+
+// isRelativeURL accepts what relativeURL gives, which cannot leave the site.
+func isRelativeURL(text string) bool {
+	path, _, _ := strings.Cut(text, "?")
+	segment, isSegment := strings.CutPrefix(path, "./")
+	return (path == "" || isSegment && !strings.Contains(segment, "/")) && text == asASCII(text)
+}
+
+// asASCII escapes the bytes that a form or a Location header would not carry as they are.
+func asASCII(text string) string {
+	isOdd := func(c rune) bool { return c <= ' ' || c >= 0x7f || c == '#' }
+	if !strings.ContainsFunc(text, isOdd) {
+		return text
+	}
+	var escaped strings.Builder
+	for _, c := range []byte(text) {
+		if isOdd(rune(c)) {
+			fmt.Fprintf(&escaped, "%%%02X", c)
+		} else {
+			escaped.WriteByte(c)
+		}
+	}
+	return escaped.String()
+}
+
+// WithoutQuery returns the relative URL of a target's bare path.
+func WithoutQuery(target string) string { return relativeURL(enforce.PathOf(target)) }

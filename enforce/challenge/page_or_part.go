@@ -4,45 +4,57 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
-
-	"github.com/caddyrobots/caddy-robots/enforce"
 )
 
-// IsPage reports whether a browser's request is for what fills a tab. Only
-// there can it show a button. Where the headers leave doubt it is not a page,
-// because a part that is refused stays broken.
-//
-// expectsMetadata says that a real browser would have sent Sec-Fetch headers.
-func IsPage(header http.Header, expectsMetadata bool) bool {
-	dest, mode := first(header, "Sec-Fetch-Dest"), first(header, "Sec-Fetch-Mode")
+// IsPage reports whether a visit is for what fills a tab. Only there can a
+// browser show a button. Where the headers leave doubt it is not a page, because
+// a part that is refused stays broken.
+func (rs *Routes) IsPage(v *Visit) bool {
+	header := v.Header
+	dest, mode, accept := first(header, metadataHeader), first(header, "Sec-Fetch-Mode"), first(header, "Accept")
 	switch {
-	case header["Range"] != nil || header["Upgrade"] != nil || header["Sec-Websocket-Key"] != nil:
+	case isNeverPage(header):
 		return false
 	case dest != "":
 		return dest == "document"
 	case mode != "":
 		return mode == "navigate" // Chrome 76 to 79 send no destination.
-	case expectsMetadata || header["Upgrade-Insecure-Requests"] != nil:
+	case header["Upgrade-Insecure-Requests"] != nil:
 		return true
-	case header["Referer"] != nil || header["Origin"] != nil || header["X-Requested-With"] != nil:
-		return false
+	case strings.Contains(accept, "application/xhtml+xml") && strings.Contains(accept, "*/*") && header["X-Requested-With"] == nil:
+		return true
 	}
 
-	// What is left is a typed address in an old browser, a part of a page that
-	// sends no Referer, or a program.
-	switch accept := first(header, "Accept"); accept {
-	case "":
-		return enforce.ForwardingOf(header) == 0 // A CDN may drop every header.
-	case "*/*":
-		return header["Accept-Language"] == nil // A script or a fetch has it.
-	default:
-		return strings.HasPrefix(accept, "text/html") && strings.Contains(accept, "/*")
+	// A program has left out what the browser that it names sends with every part.
+	if header[languageHeader] == nil && rs.keeps(v, languageHeader) {
+		return true
 	}
+	if v.Origin.HTTPS && sendsMetadata(first(header, "User-Agent")) && rs.keeps(v, metadataHeader) {
+		return true
+	}
+
+	// What is left is a part of a page, or a typed address in an old or text browser.
+	isFromPage := header["Referer"] != nil || header["Origin"] != nil || header["X-Requested-With"] != nil
+	return !isFromPage && strings.HasPrefix(accept, "text/html") && strings.Contains(accept, "/*")
 }
 
-// SendsMetadata reports whether the browser that has this header is known to
+// neverPageHeaders mark a range, a WebSocket, a service worker's script, and the
+// request by which Caddy, Traefik or nginx asks whether someone is logged in.
+var neverPageHeaders = [...]string{"Range", "Upgrade", "Sec-Websocket-Key", "Service-Worker", "X-Forwarded-Method", "X-Original-Method", "X-Original-Uri"}
+
+func isNeverPage(header http.Header) bool {
+	for _, name := range neverPageHeaders {
+		if header[name] != nil {
+			return true
+		}
+	}
+	scheme, _, _ := strings.Cut(first(header, "Authorization"), " ")
+	return strings.EqualFold(scheme, "Bearer")
+}
+
+// sendsMetadata reports whether the browser that has this header is known to
 // send Sec-Fetch headers to an https origin.
-func SendsMetadata(userAgent string) bool {
+func sendsMetadata(userAgent string) bool {
 	has := func(word string) bool { return strings.Contains(userAgent, word) }
 	switch {
 	case has("; wv)") || has("Electron/"):
@@ -72,12 +84,4 @@ func cutNumber(s string) (n int, rest string) {
 	rest = strings.TrimLeft(s, "0123456789")
 	n, _ = strconv.Atoi(s[:len(s)-len(rest)]) // No digits are version 0.
 	return n, rest
-}
-
-// first is Header.Get for a name that is already canonical.
-func first(header http.Header, name string) string {
-	if values := header[name]; len(values) > 0 {
-		return values[0]
-	}
-	return ""
 }

@@ -23,24 +23,36 @@ func headerOf(lines string) http.Header {
 }
 
 func TestIsPage(t *testing.T) {
+	const part, navigation = "|Accept-Language: en|Referer: http://a/", "Accept: text/html,application/xhtml+xml,*/*;q=0.8"
 	for lines, want := range map[string]bool{
-		"Sec-Fetch-Dest: document":                           true,
-		"Sec-Fetch-Dest: iframe|Sec-Fetch-Mode: navigate":    false,
-		"Sec-Fetch-Dest: empty|Sec-Fetch-Mode: navigate":     false,
+		"Sec-Fetch-Dest: document":                        true,
+		"Sec-Fetch-Dest: iframe|Sec-Fetch-Mode: navigate": false,
+		"Sec-Fetch-Dest: empty|Sec-Fetch-Mode: navigate":  false,
+		"Sec-Fetch-Mode: navigate":                        true,
+		"Upgrade-Insecure-Requests: 1" + part:             true,
+		navigation + part:                                 true,
+		"Accept: */*|Referer: http://a/":                  true,
+		"Connection: close":                               true,
+		"Accept: text/html,*/*;q=0.8|Accept-Language: en": true,
+
+		"Accept: */*" + part:                              false,
+		"Accept: */*|Accept-Language: en":                 false,
+		"Accept: text/css,*/*;q=0.1|Accept-Language: en":  false,
+		"Accept: text/html, application/xhtml+xml" + part: false,
+		"Accept: */*|Via: 1.1 drops-the-language":         false,
+		"X-Forwarded-For: 192.0.2.1":                      false,
+
+		navigation + "|X-Requested-With: XMLHttpRequest" + part: false,
+
 		"Sec-Fetch-Dest: document|Range: bytes=9-":           false,
-		"Sec-Fetch-Mode: navigate":                           true,
-		"Upgrade-Insecure-Requests: 1|Referer: http://a/":    true,
 		"Upgrade: websocket":                                 false,
-		"Accept: */*|Referer: http://a/":                     false,
-		"Accept: */*|Accept-Language: en":                    false,
-		"Accept: */*":                                        true,
-		"Accept: text/css,*/*;q=0.1":                         false,
-		"Accept: text/html, application/xhtml+xml":           false,
-		"Accept: text/html,*/*;q=0.8|Accept-Language: en":    true,
-		"Connection: close":                                  true,
-		"X-Forwarded-For: 192.0.2.1|Via: 1.1 drops-the-rest": false,
+		"Service-Worker: script":                             false,
+		"Sec-Fetch-Dest: document|X-Forwarded-Method: GET":   false,
+		"Sec-Fetch-Dest: document|X-Original-URI: /":         false,
+		"Sec-Fetch-Dest: document|Authorization: bearer x":   false,
+		"Sec-Fetch-Dest: document|Authorization: Basic eA==": true,
 	} {
-		if IsPage(headerOf(lines), false) != want {
+		if new(Routes).IsPage(&Visit{Header: headerOf(lines)}) != want {
 			t.Errorf("%s: not %t", lines, want)
 		}
 	}
@@ -59,32 +71,38 @@ func TestSendsMetadata(t *testing.T) {
 		"Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) Version/15.6 Safari/605.1.15":    false,
 		"Lynx/2.9.0 libwww-FM/2.14": false,
 	} {
-		if SendsMetadata(header) != want {
+		if sendsMetadata(header) != want {
 			t.Errorf("%s: not %t", header, want)
 		}
 	}
 }
 
-func TestMissingMetadataCountsOnlyWhereItArrives(t *testing.T) {
-	request := func(lines, peer string) *Request {
-		return &Request{Origin: enforce.Origin{HTTPS: true, Host: "a.test"}, Header: headerOf(lines), Peer: netip.MustParseAddr(peer), Time: time.Unix(1e9, 0)}
+func TestMissingHeaderCountsOnlyWhereItArrives(t *testing.T) {
+	visit := func(lines, peer string) *Visit {
+		return &Visit{Origin: enforce.Origin{HTTPS: true, Host: "a.test"}, Header: headerOf(lines), Peer: netip.MustParseAddr(peer), Time: time.Unix(1e9, 0)}
 	}
-	const part, page, proxied = "Referer: https://a.test/", "Sec-Fetch-Dest: document", "|X-Forwarded-For: 192.0.2.1"
-	var routes Routes
-	if !routes.IsPage(request(part, "192.0.2.1")) {
-		t.Error("a request with no proxy on its way is not a page")
-	}
-	before := routes.IsPage(request(part+proxied, "198.51.100.1"))
-	routes.Note(request(page+proxied, "198.51.100.2"))
-	if before || !routes.IsPage(request(part+proxied, "198.51.100.1")) {
-		t.Error("a request through a proxy is not a page exactly once the headers have been seen")
-	}
+	const proxied = "|X-Forwarded-For: 192.0.2.1"
+	for scraper, page := range map[string]string{
+		"Referer: https://a.test/|Accept-Language: en":   "Sec-Fetch-Dest: document",
+		"Referer: https://a.test/|User-Agent: Chrome/58": "Upgrade-Insecure-Requests: 1|Accept-Language: en",
+	} {
+		var routes Routes
+		if !routes.IsPage(visit(scraper, "192.0.2.1")) {
+			t.Errorf("%s is not a page with no proxy on its way", scraper)
+		}
+		routes.Note(visit("Upgrade-Insecure-Requests: 1"+proxied, "198.51.100.2"))
+		before := routes.IsPage(visit(scraper+proxied, "198.51.100.1"))
+		routes.Note(visit(page+proxied, "198.51.100.2"))
+		if before || !routes.IsPage(visit(scraper+proxied, "198.51.100.1")) {
+			t.Errorf("%s is not a page exactly once the header has come through the proxy", scraper)
+		}
 
-	later, otherHost := request(part+proxied, "198.51.100.1"), request(part+proxied, "198.51.100.1")
-	later.Time, otherHost.Origin.Host = later.Time.Add(26*time.Hour), "b.test"
-	for name, r := range map[string]*Request{"through another CDN": request(part+proxied, "203.0.113.1"), "a day later": later, "for another host": otherHost} {
-		if routes.IsPage(r) {
-			t.Errorf("a part %s is taken for a page", name)
+		later, otherHost := visit(scraper+proxied, "198.51.100.1"), visit(scraper+proxied, "198.51.100.1")
+		later.Time, otherHost.Origin.Host = later.Time.Add(26*time.Hour), "b.test"
+		for name, v := range map[string]*Visit{"through another CDN": visit(scraper+proxied, "203.0.113.1"), "a day later": later, "for another host": otherHost} {
+			if routes.IsPage(v) {
+				t.Errorf("a part %s is taken for a page", name)
+			}
 		}
 	}
 }

@@ -1,35 +1,48 @@
 package challenge
 
 import (
-	"crypto/sha256"
-	"strings"
+	"hash/maphash"
+	"net/netip"
 	"time"
 
-	"github.com/caddyrobots/caddy-robots/enforce/pace"
+	lru "github.com/hashicorp/golang-lru/v2"
 )
 
-// A ticket lets in the one request that follows a redirect. That page is paid
-// for, and must come even if the pass is dropped on the way.
-const ticketLife = 10 * time.Second
+const (
+	// redirectTime is how long a browser may take to follow a redirect.
+	redirectTime = 10 * time.Second
 
-func ticketKey(r *Request, target string) pace.Key {
-	return pace.Key{Origin: r.Origin, Bot: target, Network: pace.NetworkOf(r.Addr), Naming: pace.Unknown}
+	maxTickets = 4096
+)
+
+// Tickets let a browser without cookies follow the site's own redirect from a
+// page that it has passed the check for. Each lets in one request.
+type Tickets struct {
+	seed   maphash.Seed
+	issued *lru.Cache[ticketHolder, time.Time]
 }
 
-func (c *Checker) issueTicket(r *Request, target string) {
-	c.Budgets.Take(ticketKey(r, target), pace.Rate{Interval: ticketLife, Burst: 1})
+// A ticketHolder has no URL, as a proxy may rewrite the one that is redirected to.
+type ticketHolder struct {
+	addr      netip.Addr
+	userAgent uint64
 }
 
-func (c *Checker) redeemTicket(r *Request) bool {
-	wasIssued := c.Budgets.Refill(ticketKey(r, r.Traces.Original))
-	return wasIssued || strings.HasPrefix(r.Traces.probe, ticketPrefix) && r.Traces.probe == ticketFor(r)
+// NewTickets returns a set that has none.
+func NewTickets() *Tickets {
+	issued, _ := lru.New[ticketHolder, time.Time](maxTickets) // Only a size below 1 fails.
+	return &Tickets{maphash.MakeSeed(), issued}
 }
 
-const ticketPrefix = "to."
+func (t *Tickets) holder(v *Visit) ticketHolder {
+	return ticketHolder{v.Addr, maphash.String(t.seed, first(v.Header, "User-Agent"))}
+}
 
-// ticketFor returns a ticket that travels in the place of the probe, between
-// servers that share no key. It needs no signature, as a press needs none.
-func ticketFor(r *Request) string {
-	sum := sha256.Sum256([]byte(r.Traces.Original))
-	return ticketPrefix + cookieEncoding.EncodeToString(sum[:9])
+// Issue gives a ticket to the browser that has made the visit.
+func (t *Tickets) Issue(v *Visit) { t.issued.Add(t.holder(v), time.Now()) }
+
+func (t *Tickets) redeem(v *Visit) bool {
+	holder := t.holder(v)
+	issued, ok := t.issued.Peek(holder)
+	return ok && t.issued.Remove(holder) && v.Time.Sub(issued) < redirectTime
 }

@@ -19,10 +19,19 @@ const (
 	surePage
 	guessedPage // the line has no headers
 
-	// pageIfMetadataArrives lacks Sec-Fetch headers that its browser sends. That
-	// shows a disguise only if earlier lines show that they reach this host.
+	// pageIfMetadataArrives lacks headers that its browser sends. That shows a
+	// disguise only if earlier lines show that they reach this host.
 	pageIfMetadataArrives
 )
+
+var noRoutes challenge.Routes
+
+func withoutProxy(header http.Header) http.Header {
+	for name := enforce.ForwardingOf(header).String(); name != ""; name = enforce.ForwardingOf(header).String() {
+		delete(header, name)
+	}
+	return header
+}
 
 func evidenceOfPage(entry *accesslog.Entry) pageEvidence {
 	switch header := entry.Header(); {
@@ -30,14 +39,12 @@ func evidenceOfPage(entry *accesslog.Entry) pageEvidence {
 		return guessedPage
 	case header == nil:
 		return noPage
-	case challenge.IsPage(header, false):
+	case noRoutes.IsPage(&challenge.Visit{Origin: enforce.Origin{HTTPS: entry.HTTPS}, Header: header}):
 		return surePage
-	case !entry.HTTPS || !challenge.SendsMetadata(header.Get("User-Agent")) || !challenge.IsPage(header, true):
-		return noPage
-	case enforce.ForwardingOf(header) == 0:
-		return surePage // No proxy was there to drop them.
-	default:
+	case noRoutes.IsPage(&challenge.Visit{Origin: enforce.Origin{HTTPS: entry.HTTPS}, Header: withoutProxy(header)}):
 		return pageIfMetadataArrives
+	default:
+		return noPage
 	}
 }
 

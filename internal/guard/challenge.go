@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
 	"go.uber.org/zap"
 
 	"github.com/caddyrobots/caddy-robots/enforce"
@@ -14,15 +15,14 @@ import (
 type ChallengeConfig struct {
 	Automatic int
 	Page      *challenge.Page
-
-	// OnlyVerdict leaves the check itself to another tool.
-	OnlyVerdict bool
 }
 
 func (g *Guard) setUpChallenge(config *ChallengeConfig) {
-	if !config.OnlyVerdict && !g.config.DryRun {
+	// With deny pass, another tool does the check itself.
+	if g.config.Deny != DenyPass && !g.config.DryRun {
 		g.checker = &challenge.Checker{
-			Automatic: config.Automatic, Page: config.Page, Key: g.shared.signingKey().Load, Budgets: g.shared.process.budgets(),
+			Automatic: config.Automatic, Page: config.Page, Key: g.shared.signingKey().Load,
+			Budgets: g.shared.process.budgets(), Tickets: g.shared.process.tickets,
 		}
 	}
 	policy := g.policy(g.fixedFile(), g.source)
@@ -30,35 +30,28 @@ func (g *Guard) setUpChallenge(config *ChallengeConfig) {
 	g.warnOfWholeSite(&anyPage)
 }
 
-// takeTraces leaves a request alone unless the challenge shows its page.
-func (g *Guard) takeTraces(r *Request) challenge.Traces {
-	if g.checker == nil {
-		return challenge.Traces{Original: r.Target, Target: r.Target}
-	}
-	return g.checker.TakeTraces(r.HTTP.Header, r.Origin.Host, r.Target)
-}
-
 // challenge judges a browser's request. With the challenge off it is allowed,
 // but a disallowed page is still counted, so the report can say what it would check.
-func (g *Guard) challenge(r *Request, asked *enforce.Request, policy *enforce.Policy, traces *challenge.Traces, result *Result) {
+func (g *Guard) challenge(r *Request, asked *enforce.Request, policy *enforce.Policy, result *Result) {
 	d := policy.DecideBrowser(asked)
-	if traces.Original != traces.Target && d.Verdict == enforce.Allow {
-		d = policy.DecideBrowser(&enforce.Request{Method: asked.Method, Target: traces.Original})
-	}
 	if d.Cause == enforce.ExemptPath && g.checker != nil {
 		result.Decision = d
-	}
-	routes := &g.shared.process.routes
-	if d.Verdict == enforce.Allow && !routes.IsWorthNoting(r.Origin, r.HTTP.Header) {
 		return
 	}
-	visit := r.visit(traces)
+	isDisallowed := d.Verdict == enforce.Challenge
+	isMarked := g.checker != nil && enforce.IsRead(r.Method) && challenge.IsMarked(r.Target, r.HTTP.Header)
+	if !isDisallowed && !isMarked && !challenge.IsWorthNoting(r.HTTP.Header) {
+		return
+	}
+	visit, routes := r.visit(), &g.shared.process.routes
 	routes.Note(&visit)
-	if d.Verdict == enforce.Allow || !routes.IsPage(&visit) {
+	if !isDisallowed && !isMarked || !routes.IsPage(&visit) {
 		return
 	}
 
-	result.Decision = d
+	if isDisallowed {
+		result.Decision = d
+	}
 	if g.config.Challenge == nil {
 		result.Verdict = enforce.Allow
 		return
@@ -67,17 +60,31 @@ func (g *Guard) challenge(r *Request, asked *enforce.Request, policy *enforce.Po
 	if g.checker == nil {
 		return
 	}
-	result.answer = g.checker.Check(&visit)
+	result.answer = g.checker.Admit(&visit)
+	if result.answer.Outcome == challenge.Unchecked && isDisallowed {
+		result.answer = g.checker.Show(&visit, challenge.Disallowed)
+	}
 	if result.answer.Outcome != challenge.Shown {
 		result.Verdict = enforce.Allow
 	}
 }
 
-func (r *Request) visit(traces *challenge.Traces) challenge.Request {
-	return challenge.Request{
-		Origin: r.Origin, AnyHost: !r.Named, Header: r.HTTP.Header, Traces: *traces,
+func (r *Request) visit() challenge.Visit {
+	return challenge.Visit{
+		Origin: r.Origin, AnyHost: !r.Named, Target: r.Target, Header: r.HTTP.Header,
 		Addr: r.addr(), Peer: r.peer(), Trusted: r.Trusted, Time: r.Time,
 	}
+}
+
+// withTicket lets the browser follow a redirect of the site's with no second check.
+func (g *Guard) withTicket(visit challenge.Visit, site caddyhttp.Handler) caddyhttp.Handler {
+	return caddyhttp.HandlerFunc(func(w http.ResponseWriter, r *http.Request) error {
+		return site.ServeHTTP(beforeHeaders(w, func(status int, header http.Header) {
+			if status/100 == 3 && header["Location"] != nil {
+				g.checker.Tickets.Issue(&visit)
+			}
+		}), r)
+	})
 }
 
 func (g *Guard) warnOfWholeSite(d *enforce.Decision) {

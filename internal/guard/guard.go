@@ -1,21 +1,19 @@
 // Package guard takes one request from start to end, and holds what sites share.
-// It knows nothing of Caddy. [Guard.Check] is the place to start reading.
+// [Guard.Check] decides, and [Guard.Respond] does what it has decided.
 package guard
 
 import (
 	"net/http"
 	"sync"
+	"sync/atomic"
 
 	"go.uber.org/zap"
 
 	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
 	"github.com/caddyrobots/caddy-robots/enforce/challenge"
+	"github.com/caddyrobots/caddy-robots/enforce/throttle"
 	"github.com/caddyrobots/caddy-robots/enforce/verify"
-	"github.com/caddyrobots/caddy-robots/internal/rules"
-	"github.com/caddyrobots/caddy-robots/internal/sitefile"
-	"github.com/caddyrobots/caddy-robots/internal/source"
-	"github.com/caddyrobots/caddy-robots/robots"
 )
 
 // A Guard applies one robots directive.
@@ -25,35 +23,22 @@ type Guard struct {
 	site   *Site
 	logger *zap.Logger
 
-	judge   *rules.Judge
-	feeds   []*follower                // all that it follows
-	rules   *source.Feed[*robots.File] // nil if the rules are the site's own
-	source  string                     // the name of that feed
-	learner *sitefile.Learner          // nil if there is another source and no block option
-	asker   sitefile.Asker
+	ruleSources
 
-	publisher *sitefile.Publisher // nil if /robots.txt is left to the site
-	verifier  *verify.Verifier    // nil without verify
-	checker   *challenge.Checker  // nil unless the challenge shows its page
+	verifier *verify.Verifier   // nil without verify
+	checker  *challenge.Checker // nil unless the challenge shows its page
+	places   *throttle.Throttle // nil without throttle
 
-	// isCovered says that a later guard on the site adds its block before this one's.
-	isCovered bool
-
-	warnedOfWholeSite, warnedOfBypass sync.Once
+	warnedOfWholeSite sync.Once
+	saidBusy          atomic.Bool
 }
 
-// Check decides what becomes of a request. The caller then does what the
-// result says, and calls [Guard.Record].
+// Check decides what becomes of a request, and changes nothing in it. It may wait
+// for the rules or for a place. The caller must then call [Guard.Respond].
 func (g *Guard) Check(r *Request) (result Result) {
-	// Identify the client, and read the request as it was before any challenge.
-	traces := g.takeTraces(r)
-	asked := enforce.Request{
-		Identity:   g.identify(r),
-		Method:     r.Method,
-		Target:     traces.Target,
-		Authorized: isAuthorized(r.HTTP.Header),
-	}
-	result.Target, result.client = asked.Target, asked.Identity.Client
+	// Identify the client.
+	asked := enforce.Request{Identity: g.identify(r), Method: r.Method, Target: r.Target, Authorized: isAuthorized(r.HTTP.Header)}
+	result.client = asked.Identity.Client
 
 	// Leave alone what the owner has excepted, and the fetch of the url option.
 	excepted := g.config.Except != nil && g.config.Except(r.HTTP) || g.isOwnFetch(r.HTTP)
@@ -69,46 +54,24 @@ func (g *Guard) Check(r *Request) (result Result) {
 	case excepted:
 		result.Decision = enforce.Decision{Kind: asked.Identity.Kind, Bot: asked.Identity.Name(), Choice: enforce.IsExcepted}
 	case asked.Identity.Kind == agent.Person:
-		g.challenge(r, &asked, &policy, &traces, &result)
+		g.challenge(r, &asked, &policy, &result)
 	default:
 		g.proveChosenName(r, &asked, &policy, &result)
 		result.Decision = policy.Decide(&asked)
 		g.pace(r, &result)
 	}
 
-	// Say what the handler is to do, which in a dry run is nothing, and log a denial.
-	if !g.config.DryRun {
-		g.chooseAction(r, &asked, &policy, &traces, &result)
+	// What the rules allow must still take its turn at the site.
+	if g.places != nil && !excepted && result.Verdict == enforce.Allow {
+		g.throttle(r, &asked, &result)
 	}
-	g.noteRead(r, &result)
-	if result.Verdict != enforce.Allow {
-		g.logDenial(r, &result)
+
+	// Note what the response needs of the rules.
+	if g.config.Noindex && !g.config.DryRun {
+		result.robotsTags = enforce.RobotsTags(policy.File, r.Target)
 	}
+	result.isBlocked = r.readsRules() && !excepted && policy.Block.Names(&asked.Identity)
 	return result
-}
-
-func (g *Guard) chooseAction(r *Request, asked *enforce.Request, policy *enforce.Policy, traces *challenge.Traces, result *Result) {
-	if g.config.Noindex {
-		result.robotsTags = enforce.RobotsTags(policy.File, result.Target)
-	}
-	if result.Cause == enforce.ExemptPath {
-		result.Target = enforce.PathOf(result.Target)
-	}
-	if traces.IsMarked() || result.answer.Outcome != challenge.Unchecked {
-		challenge.MarkPassed(r.HTTP.Header)
-	}
-
-	switch {
-	case result.answer.Responds():
-		result.Action = Respond
-	case result.Verdict == enforce.Deny || result.Verdict == enforce.Limit:
-		result.Action = Refuse
-	case r.readsRules():
-		result.Action = g.publishAction(r)
-		result.isBlocked = result.Choice != enforce.IsExcepted && policy.Block.Names(&asked.Identity)
-	case traces.IsMarked():
-		result.Action = ServeUncached // A cache must not give others the page, or this person's pass.
-	}
 }
 
 func (g *Guard) identify(r *Request) agent.Identity {

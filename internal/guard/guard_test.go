@@ -13,6 +13,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 	"go.uber.org/zap/zaptest/observer"
@@ -62,10 +63,11 @@ func newGuard(t *testing.T, config Config, storage Storage, logger *zap.Logger) 
 
 func get(g *Guard, server http.HandlerFunc, agent, target string) Result {
 	r := httptest.NewRequest(http.MethodGet, "/", nil)
+	r = r.WithContext(context.WithValue(r.Context(), caddyhttp.VarsCtxKey, map[string]any{}))
 	r.Header.Set("User-Agent", agent)
 	in := &Request{HTTP: r, Method: r.Method, Target: target, Origin: OriginOf(r, enforce.Listener{}, false), Server: server, Time: time.Now()}
 	result := g.Check(in)
-	g.Record(in, &result, Served{})
+	_ = g.Respond(httptest.NewRecorder(), in, &result, caddyhttp.HandlerFunc(func(http.ResponseWriter, *http.Request) error { return nil }))
 	return result
 }
 
@@ -159,7 +161,7 @@ func TestDenialIsClippedAndEscaped(t *testing.T) {
 	long := strings.Repeat("\u202e\x1b\xff", 2000)
 	g := newGuard(t, Config{Text: "User-agent: *\nDisallow: /" + strings.Repeat("*", 5000)}, nil, zap.New(core))
 	result := get(g, nil, "Lamp\u202eBot/1 "+long, "/"+long)
-	text := result.Explain()
+	text := result.explain()
 	for _, field := range logs.FilterMessage("denied").All()[0].Context {
 		text += field.String
 	}
@@ -191,7 +193,7 @@ func TestStoredKey(t *testing.T) {
 			for _, g := range servers {
 				g.shared.Start()
 				synctest.Wait()
-				secret := g.checker.Key().Secret()
+				secret := g.checker.Key()
 				secrets = append(secrets, string(secret[:]))
 			}
 			after, _ := storage.Load(t.Context(), keyPath)

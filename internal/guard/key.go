@@ -48,9 +48,9 @@ func (s *Shared) signingKey() *signingKey {
 	if s.previous.key != nil {
 		s.key.Store(s.previous.key.Load())
 	} else {
-		var secret [challenge.KeySize]byte
-		rand.Read(secret[:])
-		s.key.Store(challenge.NewKey(secret))
+		key := new(challenge.Key)
+		rand.Read(key[:])
+		s.key.Store(key)
 	}
 	s.await(func() { _ = s.key.load(s.ctx, s.storage) }) // keepStored tells of a failure.
 	return s.key
@@ -69,7 +69,7 @@ func (k *signingKey) load(ctx context.Context, storage Storage) error {
 	case err != nil || record.Version != keyVersion || len(record.Secret) != challenge.KeySize:
 		return errDamagedKey
 	}
-	k.Store(challenge.NewKey([challenge.KeySize]byte(record.Secret)))
+	k.Store((*challenge.Key)(record.Secret))
 	k.isStored.Store(true)
 	return nil
 }
@@ -107,8 +107,7 @@ func (k *signingKey) loadOrStore(ctx context.Context, storage Storage, logger *z
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	secret := k.Load().Secret()
-	data, err := json.Marshal(keyRecord{keyVersion, secret[:]})
+	data, err := json.Marshal(keyRecord{keyVersion, k.Load()[:]})
 	if err != nil {
 		return err
 	}

@@ -9,8 +9,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/caddyrobots/caddy-robots/enforce"
-	"github.com/caddyrobots/caddy-robots/internal/render"
-	"github.com/caddyrobots/caddy-robots/internal/stats"
+	"github.com/caddyrobots/caddy-robots/internal/safetext"
 )
 
 // A flood must not fill the disk, so both the lines and their fields are bounded.
@@ -89,7 +88,7 @@ func (g *Guard) logDenial(r *Request, result *Result) {
 		source,
 		zap.String("host", clip(r.HTTP.Host, maxName)),
 		zap.String("method", clip(r.Method, maxName/8)),
-		zap.String("uri", clip(result.Target, maxText)),
+		zap.String("uri", clip(r.Target, maxText)),
 		zap.String("client_ip", r.ClientIP),
 		zap.String("user_agent", clip(strings.TrimSpace(strings.Join(r.HTTP.Header["User-Agent"], " ")), maxText/2)),
 	)
@@ -98,9 +97,9 @@ func (g *Guard) logDenial(r *Request, result *Result) {
 // clip escapes control and direction characters, and keeps about limit bytes.
 func clip(text string, limit int) string {
 	// The first cut bounds the work, and the second what the escapes add.
-	text = render.Printable(text[:min(len(text), limit+1)])
+	text = safetext.Printable(text[:min(len(text), limit+1)])
 	if len(text) <= limit {
 		return text
 	}
-	return stats.Clip(text, limit)
+	return safetext.Clip(text, limit)
 }

@@ -3,6 +3,7 @@ package guard
 import (
 	"strings"
 
+	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
 	"go.uber.org/zap"
 
 	"github.com/caddyrobots/caddy-robots/enforce"
@@ -32,8 +33,16 @@ func (s *Shared) ShareAllowances(store pace.Store, logger *zap.Logger) *pace.Sha
 // pace charges an allowed request to its crawler, and limits it if it is too early.
 func (g *Guard) pace(r *Request, result *Result) {
 	config := g.config.Pace
-	if config == nil || result.Verdict != enforce.Allow || result.Delay.Interval == 0 || r.Paced && !g.config.DryRun {
+	if config == nil || result.Verdict != enforce.Allow || result.Delay.Interval == 0 {
 		return
+	}
+	if !g.config.DryRun {
+		// Two directives must not charge one request to one allowance.
+		const paced = "robots.paced"
+		if caddyhttp.GetVar(r.HTTP.Context(), paced) != nil {
+			return
+		}
+		caddyhttp.SetVar(r.HTTP.Context(), paced, true)
 	}
 	key := pace.Key{Origin: r.Origin, Bot: strings.ToLower(result.Bot), DryRun: g.config.DryRun, AnyHost: !r.Named}
 	if result.Identity == verify.Impostor {
@@ -49,12 +58,11 @@ func (g *Guard) pace(r *Request, result *Result) {
 
 	rate := pace.Rate{Interval: result.Delay.Interval, Burst: config.Burst}
 	if config.Store != nil {
-		result.wait = config.Store.Take(g.shared.ctx, key, rate)
+		result.retryAfter = config.Store.Take(g.shared.ctx, key, rate)
 	} else {
-		result.wait = g.shared.process.allowances().Take(key, rate)
+		result.retryAfter = g.shared.process.allowances().Take(key, rate)
 	}
-	result.Paced = !g.config.DryRun
-	if result.wait > 0 {
+	if result.retryAfter > 0 {
 		result.Verdict = enforce.Limit
 	}
 }

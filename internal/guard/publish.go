@@ -4,21 +4,30 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
+
 	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/internal/source"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
 
-// publishAction says who answers a request for /robots.txt.
-func (g *Guard) publishAction(r *Request) Action {
+// robotsTxt returns what answers a request for /robots.txt.
+func (g *Guard) robotsTxt(r Request, isBlocked bool, site caddyhttp.Handler) caddyhttp.Handler {
+	if g.learner != nil {
+		g.learner.NoteRead(r.Origin, r.Time) // A reader must not then be judged by an older file than it got.
+	}
 	switch {
 	case g.publisher == nil || g.isOwnFetch(r.HTTP):
-		return Serve
-	case g.fixedFile() != nil || g.judge.Blocker.Blocklist() != nil:
-		return Publish
-	default:
-		return ServeUncached // The site's answer only stands in until the source has loaded.
+		return site
+	case g.fixedFile() == nil && g.judge.Blocker.Blocklist() == nil:
+		return uncached(site) // The site's answer only stands in until the source has loaded.
 	}
+	return caddyhttp.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) error {
+		if done := g.publish(w, &r, isBlocked); done {
+			return nil
+		}
+		return site.ServeHTTP(w, r.HTTP)
+	})
 }
 
 // fixedFile returns that of the file, url or text option, or nil if there is none yet.
@@ -38,26 +47,32 @@ func (g *Guard) isOwnFetch(r *http.Request) bool {
 	return isURL && url.Sent(r)
 }
 
-// Publish answers a request for /robots.txt with what is enforced. If it returns
+// publish answers a request for /robots.txt with what is enforced. If it returns
 // false it has written nothing, and the site must answer.
-func (g *Guard) Publish(w http.ResponseWriter, r *Request, result *Result) bool {
+func (g *Guard) publish(w http.ResponseWriter, r *Request, isBlocked bool) bool {
 	block := g.judge.Blocker.Blocklist()
 	if file := g.fixedFile(); file != nil {
 		g.publisher.Serve(w, r.HTTP, file, block)
 		return true
 	}
 	reader := g.siteClient(r)
-	_, query, _ := strings.Cut(result.Target, "?")
-	return g.publisher.ServeSite(w, &reader, query, block, result.isBlocked)
+	_, query, _ := strings.Cut(r.Target, "?")
+	return g.publisher.ServeSite(w, &reader, query, block, isBlocked)
 }
 
-// CheckOwn is Check for a request that a guard has sent to its own site. That is
-// neither judged nor counted, but must get what another guard there publishes.
+// CheckOwn is Check for a request that a guard has sent to its own site, which is not judged.
 func (g *Guard) CheckOwn(r *Request) Result {
-	id, isToAdd := g.identify(r), g.asker.Meet(r.HTTP)
-	result := Result{Decision: enforce.Decision{Kind: id.Kind, Bot: id.Name()}, Target: r.Target}
-	if r.readsRules() && g.publishAction(r) == Publish && (isToAdd || g.fixedFile() != nil) {
-		result.Action, result.isBlocked = Publish, g.judge.Blocker.Blocklist().Names(&id)
+	id := g.identify(r)
+	return Result{Decision: enforce.Decision{Kind: id.Kind, Bot: id.Name()}, isBlocked: g.judge.Blocker.Blocklist().Names(&id)}
+}
+
+// RespondOwn is Respond for such a request. It is not counted, but must get what another guard publishes.
+func (g *Guard) RespondOwn(w http.ResponseWriter, r *Request, result *Result, site caddyhttp.Handler) error {
+	isToAdd := g.asker.Meet(r.HTTP) && g.judge.Blocker.Blocklist() != nil
+	if r.readsRules() && g.publisher != nil && (isToAdd || g.fixedFile() != nil) {
+		if done := g.publish(w, r, result.isBlocked); done {
+			return nil
+		}
 	}
-	return result
+	return site.ServeHTTP(w, r.HTTP)
 }

@@ -13,8 +13,7 @@ import (
 
 // A Request is all that a decision needs.
 type Request struct {
-	// HTTP gives the headers, the host, the connection and the context. With the
-	// challenge, its cookies and its marker are taken out of the headers.
+	// HTTP gives the headers, the host, the connection and the context.
 	HTTP *http.Request
 
 	// Method and Target are what the client sent, whatever has been rewritten since.
@@ -24,7 +23,7 @@ type Request struct {
 	Named    bool   // the configuration names the host, so no client has made it up
 	ClientIP string // as far as proxies are trusted; it is no address on a Unix socket
 	Trusted  bool   // the peer is a trusted proxy
-	Paced    bool   // an earlier guard has charged it to its crawler's allowance
+	IsFirst  bool   // no handler before the guard can change its response
 	Time     time.Time
 
 	// Server is the whole server that the request came to, which has the site's own file.
@@ -57,8 +56,4 @@ func (r *Request) addr() netip.Addr {
 func (r *Request) peer() netip.Addr {
 	peer, _ := netip.ParseAddrPort(r.HTTP.RemoteAddr)
 	return peer.Addr()
-}
-
-func (g *Guard) siteClient(r *Request) sitefile.Client {
-	return sitefile.Client{HTTP: r.HTTP, Origin: r.Origin, Named: r.Named, Server: r.Server, Asker: &g.asker}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
 	"github.com/caddyrobots/caddy-robots/enforce/challenge"
+	"github.com/caddyrobots/caddy-robots/enforce/throttle"
 	"github.com/caddyrobots/caddy-robots/enforce/verify"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
@@ -16,57 +17,42 @@ import (
 type Result struct {
 	enforce.Decision
 	Identity verify.Outcome
-	Action   Action
-	Paced    bool // it has been charged to its crawler's allowance
 
-	// Target is what the site is to see. It can differ from what was sent only in its query.
-	Target string
-
-	client        *agent.Client
-	wait          time.Duration // until a limited crawler may come again
-	answer        challenge.Answer
-	robotsTags    []string
-	readsSiteFile bool
-	isBlocked     bool // the block option names this reader
+	client     *agent.Client
+	retryAfter time.Duration    // zero unless the answer is a 429
+	answer     challenge.Answer // what the challenge has to say
+	place      *throttle.Place  // the one that the request holds, or nil
+	robotsTags []string
+	isBlocked  bool // it reads /robots.txt, and the block option names it
 }
 
-// An Action is what the handler is to do.
-type Action uint8
+func (r *Result) isRefusal() bool { return r.Verdict == enforce.Deny || r.Verdict == enforce.Limit }
 
-// The actions. Each starts with [Result.SetHeaders].
-const (
-	Serve         Action = iota // pass the request on to the site
-	ServeUncached               // the same, and keep the answer out of caches
-	Refuse                      // with Result.Status and Result.Explain
-	Respond                     // with Result.Respond, and keep that out of caches
-	Publish                     // with Guard.Publish
-)
-
-// SetHeaders adds what goes with the result to a response's headers.
-func (r *Result) SetHeaders(header http.Header) {
+// setHeaders adds what goes with the result, whoever gives the response.
+func (r *Result) setHeaders(header http.Header) {
 	for _, tag := range r.robotsTags {
 		header.Add("X-Robots-Tag", tag)
 	}
-	if r.Action == Refuse && r.Verdict == enforce.Limit {
-		header.Set("Retry-After", strconv.Itoa(int((r.wait+time.Second-1)/time.Second)))
+	if r.retryAfter > 0 {
+		header.Set("Retry-After", strconv.Itoa(int((r.retryAfter+time.Second-1)/time.Second)))
 	}
 	r.answer.SetCookies(header)
 }
 
-// Respond writes the challenge's page or redirect.
-func (r *Result) Respond(w http.ResponseWriter) { r.answer.Respond(w) }
-
-// Status returns that of a refusal.
-func (r *Result) Status() int {
+// status returns that of a refusal.
+func (r *Result) status() int {
 	if r.Verdict == enforce.Limit {
 		return http.StatusTooManyRequests
 	}
 	return http.StatusForbidden
 }
 
-// Explain returns the one line that a refused client gets.
-func (r *Result) Explain() string {
-	if r.Cause == enforce.Impostor {
+// explain returns the one line that a refused client gets.
+func (r *Result) explain() string {
+	switch r.Cause {
+	case enforce.Throttle:
+		return "The site is busy, and has no place for this crawler now. Try again later."
+	case enforce.Impostor:
 		return "Denied as an impostor: nothing proves that this request is " + clip(r.Bot, maxName) + "'s. See " + robots.Path
 	}
 	rule, line := r.Reason()

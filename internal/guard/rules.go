@@ -81,11 +81,3 @@ func (g *Guard) policy(file *robots.File, source string) enforce.Policy {
 	policy.DenyImpostors = g.config.Verify != nil && g.config.Verify.DenyImpostors
 	return policy
 }
-
-// noteRead makes sure that a reader is not then judged by an older file than it got.
-func (g *Guard) noteRead(r *Request, result *Result) {
-	result.readsSiteFile = g.learner != nil && r.readsRules()
-	if result.readsSiteFile {
-		g.learner.NoteRead(r.Origin, r.Time)
-	}
-}

@@ -52,6 +52,7 @@ type process struct {
 	hosts   *sitefile.Hosts
 	denials *denialLog
 	routes  challenge.Routes
+	tickets *challenge.Tickets
 
 	allowances, budgets func() *pace.Table
 }
@@ -60,7 +61,7 @@ type process struct {
 func NewShared(ctx context.Context, storage Storage, previous *Shared) *Shared {
 	if previous == nil {
 		previous = &Shared{process: &process{
-			hosts: sitefile.NewHosts(), denials: newDenialLog(),
+			hosts: sitefile.NewHosts(), denials: newDenialLog(), tickets: challenge.NewTickets(),
 			allowances: sync.OnceValue(pace.NewTable), budgets: sync.OnceValue(pace.NewTable),
 		}}
 	}
@@ -77,6 +78,13 @@ func (s *Shared) Start() {
 	s.previous = nil
 	for _, f := range s.followers {
 		go f.Follow(s.ctx, s.env(), f.every)
+	}
+	for _, site := range s.sites {
+		for _, g := range site.Guards {
+			if g.places != nil && g.places.BusyFor() > 0 {
+				g.logBusy()
+			}
+		}
 	}
 	if s.key != nil {
 		go s.key.keepStored(s.ctx, s.storage, s.logger)

@@ -82,6 +82,7 @@ func (site *Site) adopt(g *Guard) {
 
 func (site *Site) goOnFrom(old *Site) {
 	site.tally = old.tally
+	takeOverPlaces(site.Guards, old.Guards)
 	for _, gone := range old.feeds {
 		if !slices.ContainsFunc(site.feeds, func(f *follower) bool { return f.feed == gone.feed }) {
 			site.oldLoads += gone.Health().Loads

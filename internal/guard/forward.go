@@ -1,0 +1,65 @@
+package guard
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
+)
+
+// served is what the site has answered. The zero value says that it has not been
+// asked, or that its answer has not been measured.
+type served struct {
+	status int
+	header http.Header
+	bytes  int
+	took   time.Duration
+}
+
+// forward lets the site answer, and counts the request.
+func (g *Guard) forward(w http.ResponseWriter, r *Request, result *Result, site caddyhttp.Handler) (err error) {
+	if r.readsRules() {
+		site = g.robotsTxt(*r, result.isBlocked, site)
+	}
+	if result.answer.IsPrivate() || result.isRefusal() && !g.config.DryRun {
+		site = uncached(site)
+	}
+	if result.answer.NeedsTicket() {
+		site = g.withTicket(r.visit(), site)
+	}
+	if result.place != nil {
+		site = inPlace{result.place, g.config.DryRun, site}
+	}
+	if g.checker != nil {
+		result.answer.Hide(r.HTTP.Header)
+	}
+
+	if !g.wantsMeasured(r, result) {
+		defer g.record(r, result, served{}) // The site may abort, which is a panic.
+		return site.ServeHTTP(w, r.HTTP)
+	}
+	recorder, began := caddyhttp.NewResponseRecorder(w, nil, nil), time.Now()
+	defer func() {
+		g.record(r, result, served{cmp.Or(recorder.Status(), StatusOf(err)), w.Header(), recorder.Size(), time.Since(began)})
+	}()
+	return site.ServeHTTP(recorder, r.HTTP)
+}
+
+// StatusOf returns what Caddy answers where a handler writes nothing and returns err.
+func StatusOf(err error) int {
+	if err == nil {
+		return http.StatusOK
+	}
+	handlerErr, _ := errors.AsType[caddyhttp.HandlerError](err)
+	return cmp.Or(handlerErr.StatusCode, http.StatusInternalServerError)
+}
+
+// beforeHeaders returns a writer that calls see just before it sends an answer's headers.
+func beforeHeaders(w http.ResponseWriter, see func(status int, header http.Header)) http.ResponseWriter {
+	return caddyhttp.NewResponseRecorder(w, nil, func(status int, header http.Header) (isBuffered bool) {
+		see(status, header)
+		return false
+	})
+}

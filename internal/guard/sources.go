@@ -1,0 +1,96 @@
+package guard
+
+import (
+	"cmp"
+	"strings"
+	"sync"
+
+	"go.uber.org/zap"
+
+	"github.com/caddyrobots/caddy-robots/internal/rules"
+	"github.com/caddyrobots/caddy-robots/internal/sitefile"
+	"github.com/caddyrobots/caddy-robots/internal/source"
+	"github.com/caddyrobots/caddy-robots/robots"
+)
+
+// ruleSources is where a guard's rules come from, and how they are published.
+type ruleSources struct {
+	judge   *rules.Judge
+	feeds   []*follower                // all that it follows
+	rules   *source.Feed[*robots.File] // nil if the rules are the site's own
+	source  string                     // the name of that feed
+	learner *sitefile.Learner          // nil if there is another source and no block option
+	asker   sitefile.Asker
+
+	publisher *sitefile.Publisher // nil if /robots.txt is left to the site
+
+	// isCovered says that a later guard on the site adds its block before this one's.
+	isCovered bool
+
+	warnedOfBypass sync.Once
+}
+
+func (g *Guard) siteClient(r *Request) sitefile.Client {
+	return sitefile.Client{HTTP: r.HTTP, Origin: r.Origin, Named: r.Named, Server: r.Server, Asker: &g.asker}
+}
+
+func (g *Guard) setUpRules() (err error) {
+	config, s := &g.config, g.shared
+	switch {
+	case config.Text != "":
+		g.rules = follow(g, rules.FileFormat, sourceKey{text: config.Text}, source.Text(config.Text), config.urlRefresh())
+	case config.Location != "":
+		g.rules, err = followAt(g, rules.FileFormat, config.Location, config.urlRefresh())
+	}
+	if g.rules == nil || len(config.Block) > 0 {
+		g.learner = s.process.hosts.NewLearner(s.ctx, s.generation, cmp.Or(config.Refresh, defaultSiteRefresh), g.logger)
+	}
+	if err != nil {
+		return err
+	}
+	if g.rules != nil {
+		g.source = g.rules.String()
+	}
+	if !config.DryRun && !config.ServeOff && (g.rules != nil || len(config.Block) > 0) {
+		g.publisher = sitefile.NewPublisher()
+	}
+	return g.setUpJudge()
+}
+
+func (g *Guard) setUpJudge() (err error) {
+	g.judge, err = g.config.Build(func(location string) (func() *rules.List, error) {
+		feed, err := followAt(g, rules.ListFormat, location, g.config.urlRefresh())
+		if err != nil {
+			return nil, err
+		}
+		return feed.Value, nil
+	})
+	if err != nil {
+		return err
+	}
+
+	// Sites with the same block option share one compiled list, and one warning.
+	words := strings.Join(g.config.Block, "\n")
+	if blocker := g.shared.blockers[words]; blocker != nil {
+		g.judge.Blocker = blocker
+		return nil
+	}
+	g.shared.blockers[words] = g.judge.Blocker
+	for _, word := range g.config.Block {
+		if known, ok := rules.NearMiss(word); ok {
+			g.logger.Warn("block has a word that is one slip from a known one, and may block nothing", zap.String("word", word), zap.String("known", known))
+		}
+	}
+	return nil
+}
+
+// HidesOthers reports whether the guard answers for /robots.txt without asking
+// the site, and so hides what a later directive publishes.
+func (g *Guard) HidesOthers() bool { return g.Publishes() && g.rules != nil }
+
+// Cover tells the guard that a later one also adds a block group. The guard
+// then cannot know on which line its own group is published.
+func (g *Guard) Cover() { g.isCovered = true }
+
+// Publishes reports whether the guard, and not the site, answers for /robots.txt.
+func (g *Guard) Publishes() bool { return g.publisher != nil }

@@ -1,0 +1,152 @@
+package guard
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
+	"go.uber.org/zap"
+
+	"github.com/caddyrobots/caddy-robots/enforce"
+	"github.com/caddyrobots/caddy-robots/enforce/agent"
+	"github.com/caddyrobots/caddy-robots/enforce/challenge"
+	"github.com/caddyrobots/caddy-robots/enforce/throttle"
+)
+
+// throttle finds a place for an allowed request that needs one, or else changes its verdict.
+func (g *Guard) throttle(r *Request, asked *enforce.Request, result *Result) {
+	if !enforce.IsRead(r.Method) || result.Cause != enforce.Rules || enforce.IsExempt(r.Target) {
+		return
+	}
+	switch client := asked.Identity.Client; {
+	case result.Kind == agent.Person:
+		g.throttleBrowser(r, result)
+	case result.Kind != agent.Crawler:
+	case client != nil && !asked.Impostor && (client.Purpose == agent.Search || client.Purpose == agent.Ads):
+		g.takePlace(r, g.places.SearchEngine(client.Name), enforce.Limit, result)
+	default:
+		g.takePlace(r, g.places.Crawlers, enforce.Limit, result)
+	}
+}
+
+// throttleBrowser reads a pass only if no place is free, so on a quiet day it costs no budget.
+func (g *Guard) throttleBrowser(r *Request, result *Result) {
+	if g.config.Challenge == nil || result.answer.Outcome != challenge.Unchecked {
+		return
+	}
+	visit := r.visit()
+	if !g.shared.process.routes.IsPage(&visit) {
+		return
+	}
+	result.place = g.places.Browsers.TryTake()
+	if result.place != nil {
+		return
+	}
+	if g.checker != nil {
+		result.answer = g.checker.Admit(&visit)
+	}
+	if result.answer.Outcome != challenge.Unchecked {
+		return
+	}
+	g.takePlace(r, g.places.Browsers, enforce.Challenge, result)
+	if result.place == nil && g.checker != nil {
+		result.answer = g.checker.Show(&visit, challenge.Busy)
+	}
+}
+
+func (g *Guard) takePlace(r *Request, row *throttle.Row, otherwise enforce.Verdict, result *Result) {
+	result.place = row.Take(r.HTTP.Context())
+	if result.place != nil {
+		return
+	}
+	result.Decision = enforce.Decision{Verdict: otherwise, Cause: enforce.Throttle, Kind: result.Kind, Bot: result.Bot, Group: result.Group, Choice: result.Choice}
+	if otherwise == enforce.Limit || g.checker != nil {
+		result.retryAfter = throttle.CalmAfter
+	}
+	g.logBusy()
+}
+
+// logBusy says once that the site is busy, and then when that has ended.
+func (g *Guard) logBusy() {
+	if g.saidBusy.Swap(true) {
+		return
+	}
+	logger := g.logger.With(zap.String("site", g.site.Name))
+	logger.Warn("the site is busy; the throttle is holding robots back", zap.Int("places", g.places.Config.Places))
+	go func() {
+		for g.places.BusyFor() > 0 {
+			select {
+			case <-time.After(g.places.BusyFor()):
+			case <-g.shared.ctx.Done():
+				return // The next configuration goes on from here.
+			}
+		}
+		logger.Info("the site is no longer busy")
+		g.saidBusy.Store(false)
+	}()
+}
+
+// takeOverPlaces gives each guard the throttle of an earlier one with the same
+// options, so that a reload does not let twice as many robots in.
+func takeOverPlaces(guards, earlier []*Guard) {
+	earlier = slices.Clone(earlier)
+	for _, g := range guards {
+		i := slices.IndexFunc(earlier, func(old *Guard) bool {
+			return g.places != nil && old.places != nil && old.places.Config == g.places.Config
+		})
+		if i >= 0 {
+			g.places = earlier[i].places
+			earlier = slices.Delete(earlier, i, i+1)
+		}
+	}
+}
+
+// inPlace has the site answer a request that holds a place, and gives the place back.
+type inPlace struct {
+	place    *throttle.Place
+	isDryRun bool
+	site     caddyhttp.Handler
+}
+
+func (h inPlace) ServeHTTP(w http.ResponseWriter, r *http.Request) error {
+	defer h.place.Release()
+	if !h.isDryRun {
+		client := r.Context()
+		ctx, end := h.place.Outlast(client)
+		defer end()
+		setContext(ctx, r)
+		defer setContext(client, r) // Error routes come after this handler.
+		w = lastingWriter{&caddyhttp.ResponseWriterWrapper{ResponseWriter: w}, h.place}
+	}
+	return h.site.ServeHTTP(beforeHeaders(w, h.releaseUnlessHTML), r)
+}
+
+// releaseUnlessHTML lets downloads and streams run on without a place. An app
+// may still be at work on a page that it has begun to send.
+func (h inPlace) releaseUnlessHTML(status int, header http.Header) {
+	kind := strings.ToLower(header.Get("Content-Type"))
+	isHTML := strings.HasPrefix(kind, "text/html") || strings.HasPrefix(kind, "application/xhtml+xml")
+	if status == http.StatusSwitchingProtocols || status >= http.StatusOK && !isHTML {
+		h.place.Release()
+	}
+}
+
+// setContext changes the request in place, because Caddy's placeholders read this very value.
+func setContext(ctx context.Context, r *http.Request) { *r = *r.WithContext(ctx) }
+
+// A lastingWriter hides that the client has left, for as long as the place is held.
+type lastingWriter struct {
+	*caddyhttp.ResponseWriterWrapper
+	place *throttle.Place
+}
+
+func (w lastingWriter) Write(data []byte) (int, error) {
+	n, err := w.ResponseWriter.Write(data)
+	if err != nil && w.place.IsHeld() {
+		return len(data), nil
+	}
+	return n, err
+}
