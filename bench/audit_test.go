@@ -47,7 +47,7 @@ func auditLog(log []byte) *audit.Report {
 func TestAuditCounts(t *testing.T) {
 	var log bytes.Buffer
 	writeLog(&log, 4000, usualRequest)
-	if report := auditLog(log.Bytes()); report.Requests != 4000 || report.Bots[0].Denied < 990 {
+	if report := auditLog(log.Bytes()); report.Requests != 4000 || report.Bots[0].ToDeny < 990 {
 		t.Errorf("%+v", report.Usage)
 	}
 }

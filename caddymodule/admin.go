@@ -2,11 +2,11 @@ package caddymodule
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 
 	"github.com/caddyserver/caddy/v2"
 
-	"github.com/caddyrobots/caddy-robots/internal/guard"
 	"github.com/caddyrobots/caddy-robots/internal/stats"
 )
 
@@ -15,7 +15,7 @@ func init() {
 }
 
 // adminAPI serves the state of all robots handlers: as JSON at /robots/status,
-// and as a page at /robots/report.
+// and as a page at /robots/report. With ?site=NAME, each has only that site.
 type adminAPI struct{}
 
 // CaddyModule returns the Caddy module information.
@@ -29,23 +29,26 @@ func (adminAPI) CaddyModule() caddy.ModuleInfo {
 // Routes returns the endpoints.
 func (adminAPI) Routes() []caddy.AdminRoute {
 	return []caddy.AdminRoute{
-		{Pattern: stats.StatusPath, Handler: caddy.AdminHandlerFunc(func(w http.ResponseWriter, r *http.Request) error {
-			return serveAdmin(w, r, guard.Query{Hour: true, Day: true})
-		})},
-		{Pattern: "/robots/report", Handler: caddy.AdminHandlerFunc(func(w http.ResponseWriter, r *http.Request) error {
-			return serveAdmin(w, r, reportQuery(r, ""))
-		})},
+		{Pattern: stats.StatusPath, Handler: caddy.AdminHandlerFunc(serveAdmin)},
+		{Pattern: "/robots/report", Handler: caddy.AdminHandlerFunc(serveAdmin)},
 	}
 }
 
-func serveAdmin(w http.ResponseWriter, r *http.Request, query guard.Query) error {
+func serveAdmin(w http.ResponseWriter, r *http.Request) error {
 	if r.Method != http.MethodGet {
 		return caddy.APIError{HTTPStatus: http.StatusMethodNotAllowed, Err: errors.New("method not allowed")}
 	}
-	w.Header().Set("Cache-Control", "no-store")
 	// After a failed reload this module belongs to the configuration that was
 	// refused, so it must not keep its own context.
-	return writeReport(w, query, runningApp().status(query))
+	app, site := runningApp(), r.URL.Query().Get("site")
+	if site != "" && len(app.status(site)) == 0 {
+		return caddy.APIError{HTTPStatus: http.StatusNotFound, Err: fmt.Errorf("no site with a robots handler is called %q", site)}
+	}
+	w.Header().Set("Cache-Control", "no-store")
+	if r.URL.Path == stats.StatusPath {
+		return app.serveStatus(w, site)
+	}
+	return app.serveReport(w, r, site)
 }
 
 // Interface guard

@@ -2,13 +2,11 @@ package caddymodule
 
 import (
 	"sync"
-	"time"
 
 	"github.com/caddyserver/caddy/v2"
 
 	"github.com/caddyrobots/caddy-robots/enforce/pace"
 	"github.com/caddyrobots/caddy-robots/internal/guard"
-	"github.com/caddyrobots/caddy-robots/internal/stats"
 )
 
 func init() {
@@ -59,15 +57,6 @@ func (a *App) Start() error {
 
 // Stop does nothing, because all work ends with the configuration's context.
 func (*App) Stop() error { return nil }
-
-// status returns the state of the sites. A nil App has none.
-func (a *App) status(query guard.Query) []stats.Site {
-	if a == nil {
-		return []stats.Site{}
-	}
-	a.placeHandlers()
-	return a.shared.Status(query, time.Now())
-}
 
 // appOf returns the app of a configuration, and creates it if need be.
 func appOf(ctx caddy.Context) (*App, error) {

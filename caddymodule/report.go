@@ -61,6 +61,7 @@ const (
 )
 
 func (rep *Report) ServeHTTP(w http.ResponseWriter, r *http.Request, _ caddyhttp.Handler) error {
+	guard.DoNotCount(r) // An open page asks every few seconds.
 	guard.ForbidCaching(w.Header())
 	user, _ := r.Context().Value(caddy.ReplacerCtxKey).(*caddy.Replacer).GetString("http.auth.user.id")
 	if user == "" && !rep.NoLogin {
@@ -68,38 +69,47 @@ func (rep *Report) ServeHTTP(w http.ResponseWriter, r *http.Request, _ caddyhttp
 		return nil
 	}
 	rep.app.placeHandlers()
-	query := reportQuery(r, rep.site)
-	sites := rep.app.status(query)
-	if rep.site == "" || len(sites) == 0 {
+	if rep.site == "" || len(rep.app.status(rep.site)) == 0 {
 		http.Error(w, needsHandler, http.StatusNotFound)
 		return nil
 	}
-	return writeReport(w, query, sites)
+	return rep.app.serveReport(w, r, rep.site)
 }
 
-// reportQuery asks for both spans if the request is for JSON, and else for the one that the page shows.
-func reportQuery(r *http.Request, site string) guard.Query {
-	fields := r.URL.Query()
-	asJSON := fields.Get("format") == "json" || strings.HasPrefix(r.Header.Get("Accept"), "application/json")
-	isDay := fields.Get("span") == "day"
-	return guard.Query{Site: site, Hour: asJSON || !isDay, Day: asJSON || isDay}
+// status returns the state of one site, or of all for "". A nil App has none.
+func (a *App) status(site string, spans ...stats.Span) []stats.SiteStatus {
+	if a == nil {
+		return []stats.SiteStatus{}
+	}
+	a.placeHandlers()
+	return a.shared.Status(site, time.Now(), spans...)
 }
 
-func writeReport(w http.ResponseWriter, query guard.Query, sites []stats.Site) error {
-	header := w.Header()
-	header.Set("X-Content-Type-Options", "nosniff")
-	if query.Hour && query.Day {
-		header.Set("Content-Type", "application/json")
-		return json.NewEncoder(w).Encode(stats.Status{Sites: sites})
+func (a *App) serveReport(w http.ResponseWriter, r *http.Request, site string) error {
+	query := r.URL.Query()
+	switch {
+	case query.Get("format") == "json" || strings.HasPrefix(r.Header.Get("Accept"), "application/json"):
+		return a.serveStatus(w, site)
+	case query.Get("span") == "day":
+		return a.servePage(w, site, stats.Day)
+	default:
+		return a.servePage(w, site, stats.Hour)
 	}
-	span := time.Hour
-	if query.Day {
-		span = 24 * time.Hour
-	}
+}
+
+func (a *App) serveStatus(w http.ResponseWriter, site string) error {
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	w.Header().Set("Content-Type", "application/json")
+	return json.NewEncoder(w).Encode(stats.Status{Sites: a.status(site, stats.Hour, stats.Day)})
+}
+
+func (a *App) servePage(w http.ResponseWriter, site string, span stats.Span) error {
 	var page bytes.Buffer
-	if err := render.LivePage(&page, sites, span); err != nil {
+	if err := render.LivePage(&page, a.status(site, span), span); err != nil {
 		return err
 	}
+	header := w.Header()
+	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Content-Type", "text/html; charset=utf-8")
 	header.Set("Content-Security-Policy", render.ContentSecurityPolicy())
 	// A templates handler around this one would run a client's text that has these braces.

@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -10,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/caddyrobots/caddy-robots/internal/audit"
 	"github.com/caddyrobots/caddy-robots/internal/stats"
 )
 
@@ -38,10 +36,20 @@ func TestAuditCommand(t *testing.T) {
 		{"--robots FILE --block ai --json LOG LOG", "", 0, `"denied": 2`},
 		{"--robots FILE -", `{"request": {"method": "GET", "uri": "/"}}`, 0, "No request has a User-Agent"},
 		{"--robots FILE -", `{"request": {"method": "GET", "uri": "/"}}`, 0, "No time could be read for 1 request"},
-		{"--robots FILE -", combinedLine(browser, "/drafts/"), 0, "challenge would check 1\n  most from 192.0.2.0/24"},
+		{"--robots FILE -", combinedLine(browser, "/drafts/"), 0, "1 disallowed page: 1 not checked"},
 		{"--robots FILE -", "no log\n", 2, "Combined"},
 		{"--robots FILE --host a.test LOG", "", 2, "records no host"},
-		{"LOG", "", 2, "--robots is required"},
+		{"LOG", "", 0, "ClaudeBot"},
+		{"--robots NEW LOG", "", 2, "leave out --robots"},
+		{"-", `{"MESSAGE":null}`, 2, "--all"},
+		{"-", `{"MESSAGE":null}` + "\n" + twoHosts, 0, "Lost 1 line: journalctl"},
+
+		{"--since 2026-03-01 --until 2026-03-01T10:01 LOG", "", 0, "1 request: "},
+		{"--since 2026-03-01T10:30+01:00 LOG", "", 0, "1 request: "},
+		{"--since 2026-03-01T10:00:01Z LOG", "", 2, "from that time"},
+		{"--since 36500d --until 1h LOG", "", 0, "1 request: "},
+		{"--since 12h LOG", "", 2, "from that time"},
+		{"--since 01/03/2026 LOG", "", 2, `--since "01/03/2026" is no time; expected`},
 
 		{"--robots FILE -", twoHosts, 0, "One file was used for 2 hosts"},
 		{"--robots FILE --robots b.test=EQUALS -", twoHosts, 0, "1 would be denied"},
@@ -62,51 +70,32 @@ func TestAuditCommand(t *testing.T) {
 	}
 }
 
-// gist is what a log and a running site both know.
+// gist is what a log and a running site both know. Times are not, as the two measure them apart.
 func gist(r *stats.Report) string {
-	text := fmt.Sprintln(r.Requests, r.People, r.Denied, r.Refused, r.NoHeader, r.Checks, r.Networks)
+	untimed := func(u stats.Usage) stats.Usage {
+		u.Backend, u.WouldDenyBackend = 0, 0
+		return u
+	}
+	text := fmt.Sprintln(untimed(r.Usage), r.Browsers, r.NoHeader, r.Checks)
 	for _, b := range r.Bots {
-		text += fmt.Sprintln(b.Name, b.Group, b.Requests, b.Denied, b.Refused, b.Bytes-b.DeniedBytes, b.FetchedRobots, b.Patterns, b.Rules)
+		text += fmt.Sprintln(b.Name, b.Group, untimed(b.Usage), b.FetchedRobots, b.Patterns, b.Rules)
 	}
-	patterns := map[string][3]int64{} // Their order goes by time, which the two measure apart.
+	rows := map[string]string{}
 	for _, p := range r.Patterns {
-		patterns[p.Text] = [3]int64{p.Requests, p.Denied, p.Browsers}
+		rows[p.Text] = fmt.Sprint(untimed(p.Usage), p.Browsers)
 	}
-	advice := map[string]int64{}
+	for _, n := range r.Networks {
+		rows[n.Prefix.String()] = fmt.Sprint(n.Requests, n.Browsers, n.Checks)
+	}
+	for _, h := range r.Headers {
+		rows[h.Text] = fmt.Sprint(h.Requests, h.Checks)
+	}
 	for _, a := range r.Advice {
-		advice[strings.Join(a.Lines, "|")] = a.Requests
-	}
-	return text + fmt.Sprintln(patterns, advice)
-}
-
-func TestAuditAgreesWithTheLiveTally(t *testing.T) {
-	t.Parallel()
-	file, log := tempFile(t, gptRules+disallow("/drafts/")), filepath.Join(t.TempDir(), "access.log")
-	c := serve(t, "robots "+file+"\nrespond hello\nlog {\noutput file "+log+"\n}")
-	sent := 0
-	for _, agent := range []string{browser, gptBot, googlebot, lampBot, "AhrefsBot/7.0", curl, ""} {
-		for _, target := range []string{"/robots.txt", "/private/a", "/drafts/a", "/index.php?title=A&action=history"} {
-			for _, header := range []string{"", "Sec-Fetch-Dest: document", "Sec-Fetch-Dest: image", "Authorization: Basic eDp5", `Signature-Agent: "https://agent.example"`} {
-				c.do(request{agent: agent, target: target, header: header})
-				sent++
-			}
+		if a.Kind != stats.StartEnforcing { // Only a running site can be told that.
+			rows[a.Lines[0]] = fmt.Sprint(a.Requests)
 		}
 	}
-	eventually(t, "all is logged", func() bool { return strings.Count(read(log), "\n") == sent })
-
-	var status stats.Status
-	var replayed audit.Report
-	output, _ := robotsCommand("", "audit", "--json", "--robots", file, log)
-	check(json.Unmarshal([]byte(output), &replayed))
-	check(json.Unmarshal([]byte(c.adminGet(stats.StatusPath)), &status))
-	if replayed.Denied == 0 || replayed.WouldChallenge == 0 || len(replayed.Advice) == 0 {
-		t.Errorf("there is little to compare:\n%s", output)
-	}
-	for _, live := range []*stats.Report{status.Sites[0].Hour, status.Sites[0].Day} {
-		if gist(live) != gist(&replayed.Report) {
-			t.Errorf("the site has\n%s\nand the audit\n%s", gist(live), gist(&replayed.Report))
-		}
-	}
+	return text + fmt.Sprintln(rows)
 }
 
 const hostileMarkup = `<img/src=x/onerror=document.title='hit'></script><script>document.title='hit'</script>`
@@ -117,7 +106,7 @@ func framed(script string) string {
 	return `<!doctype html><iframe src="/report" width="1000" height="300"></iframe><script>
 	onload = async () => {
 		const view = frames[0], page = view.document;
-		const bots = () => page.querySelector("table");
+		const bots = () => page.querySelector("[data-key=bots] table");
 		const column = n => [...bots().tBodies].map(body => body.rows[0].cells[n].textContent.trim()).join();
 		const sortByRequests = () => bots().tHead.rows[0].cells[3].firstChild.click();
 		document.title = await (async () => {` + script + `})().catch(String);

@@ -128,4 +128,4 @@ func (s *checkedSite) checks() stats.Challenges {
 }
 
 // siteStatus returns what the admin API says of the first site.
-func (c *caddy) siteStatus() stats.Site { return sitesIn(c.adminGet(stats.StatusPath))[0] }
+func (c *caddy) siteStatus() stats.SiteStatus { return sitesIn(c.adminGet(stats.StatusPath))[0] }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/caddyrobots/caddy-robots/internal/audit"
 	"github.com/caddyrobots/caddy-robots/internal/stats"
@@ -24,7 +25,7 @@ func reportAt(host, query string) request {
 	return request{agent: browser, host: host, target: reportPath + query}
 }
 
-func sitesIn(text string) []stats.Site {
+func sitesIn(text string) []stats.SiteStatus {
 	var status stats.Status
 	check(json.Unmarshal([]byte(text), &status))
 	return status.Sites
@@ -79,9 +80,10 @@ func TestReportAsPageAndJSON(t *testing.T) {
 		equal(t, "caching", answer.header.Get("Cache-Control"), "no-store")
 		got := sitesIn(answer.body)[0]
 		for _, report := range []*stats.Report{got.Hour, got.Day} {
-			equal(t, "the first bot", fmt.Sprint(report.Bots[0].Name, " ", report.Bots[0].Denied), "LampBot 1")
+			equal(t, "the first bot", fmt.Sprint(report.Bots[0].Name, " ", report.Bots[0].Denied()), "LampBot 1")
 		}
-		equal(t, "the day starts before the hour", got.Day.From.Before(got.Hour.From), true)
+		equal(t, "both count since the start", got.Day.From.Equal(got.Hour.From) && time.Since(got.Day.From) < 10*time.Minute, true)
+		equal(t, "requests, without those for the report", got.Hour.Requests, 1)
 	}
 }
 
@@ -141,16 +143,19 @@ func TestAuditAgreesInEachMode(t *testing.T) {
 		{agent: "CCBot/2.0", target: "/wiki/Lamp"},
 		{agent: curl, target: "/blame/main/a.go"},
 		{agent: "", target: "/wiki/Lamp"},
+		{agent: lampBot, target: "/blame/main/a.go", header: "Authorization: Basic eDp5"},
+		{agent: browser, target: "/wiki/Lamp", header: `Signature-Agent: "https://agent.example"`},
+		pageAt("/index.php?title=Lamp&oldid=7"),
 		pageAt("/wiki/Lamp"),
 		pageAt("/blame/main/a.go"),
 		pageAt("/index.php?title=Lamp&action=history"),
 		{agent: browser, target: "/blame/main/a.png", header: "Sec-Fetch-Dest: image"},
 	}
-	const rounds = 3
+	const rounds = 10
 	for name, mode := range map[string]struct {
-		option          string
-		historiesServed int64
-	}{"dry run": {"dry_run", 2}, "enforcing": {"", 1}} {
+		option string
+		denied int64
+	}{"dry run": {"dry_run", 0}, "enforcing": {"", 4}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			file, log := tempFile(t, rules), filepath.Join(t.TempDir(), "access.log")
@@ -165,39 +170,24 @@ func TestAuditAgreesInEachMode(t *testing.T) {
 			var audited audit.Report
 			check(json.Unmarshal([]byte(output), &audited))
 			live := c.siteStatus().Hour
-			live.Advice, audited.Advice = nil, nil // Only a running site can be told to end its dry run.
 			equal(t, "the audit", gist(&audited.Report), gist(live))
-			equal(t, "the audit's bytes", fmt.Sprint(servedBytes(&audited.Report)), fmt.Sprint(servedBytes(live)))
-			equal(t, "denied", live.Denied, 4*rounds)
+			equal(t, "to deny", live.ToDeny, 4*rounds)
+			equal(t, "denied", live.Denied(), mode.denied*rounds)
 			equal(t, "would_challenge", live.WouldChallenge, 2*rounds)
-			equal(t, "bytes for histories", servedBytes(live)["/index.php?action=history"], mode.historiesServed*rounds*int64(len("page")))
 		})
 	}
 }
 
-// servedBytes leaves out the bytes of refusals, which only a log has.
-func servedBytes(r *stats.Report) map[string]int64 {
-	served := func(u stats.Usage) int64 {
-		if u.Refused > 0 {
-			return u.Bytes - u.DeniedBytes
-		}
-		return u.Bytes
-	}
-	bytes := map[string]int64{"all bots": served(r.ByBots)}
-	for _, b := range r.Bots {
-		bytes[b.Name] = served(b.Usage)
-	}
-	for _, p := range r.Patterns {
-		bytes[p.Text] = served(p.Usage)
-	}
-	return bytes
-}
-
 func TestDenyPassCountsOnlyRealRefusals(t *testing.T) {
 	t.Parallel()
-	c := serve(t, "robots {\n"+text(disallow("/"))+"deny pass\n}\nrespond /refused 403\nrespond page")
+	c := serve(t, "robots {\n"+text(disallow("/"))+"deny pass\n}\nrespond /refused 403\nabort /aborted\nredir /moved /\nrespond /missing 404\nrespond page")
 	c.allows(lampBot, "/served")
+	c.expect(200, request{agent: lampBot, target: "/served", method: http.MethodHead})
+	c.expect(302, request{agent: lampBot, target: "/moved"})
+	c.expect(404, request{agent: lampBot, target: "/missing"})
 	c.denies(lampBot, "/refused")
+	_, err := c.send(request{agent: lampBot, target: "/aborted"})
+	equal(t, "aborted", err != nil, true)
 	hour := c.siteStatus().Hour
-	equal(t, "denied, and really refused", fmt.Sprint(hour.Denied, hour.Refused), "2 1")
+	equal(t, "denied, and served all the same", fmt.Sprint(hour.Denied(), hour.WouldDeny), "2 4")
 }

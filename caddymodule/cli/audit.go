@@ -9,13 +9,16 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/caddyserver/caddy/v2"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/caddyrobots/caddy-robots/internal/accesslog"
 	"github.com/caddyrobots/caddy-robots/internal/audit"
 	"github.com/caddyrobots/caddy-robots/internal/render"
+	"github.com/caddyrobots/caddy-robots/internal/stats"
 )
 
 type auditFlags struct {
@@ -23,23 +26,28 @@ type auditFlags struct {
 	robots []string
 	hosts  []string
 	html   string
+
+	since, until string
 }
 
 func auditCommand() *cobra.Command {
 	a := new(auditFlags)
 	cmd := command(&cobra.Command{
-		Use:   "audit --robots [<host>=]<file|url>... [--html <out>] <log>...",
-		Short: "Shows who in an access log would be denied",
-		Long: `Replays access logs against a robots.txt, and reports for each bot how many of
-its requests would be denied, and by which lines. It also shows the URLs that cost
-most, and rules that would help. A - reads standard input.
+		Use:   "audit [--robots [<host>=]<file|url>]... [--since <time>] [--html <out>] <log>...",
+		Short: "Shows who is in an access log, what that costs, and what would help",
+		Long: `Replays access logs against a robots.txt. It reports who came, which URLs cost
+most, who would be denied by which line, and what to paste into your Caddyfile.
+Without --robots, it takes the site to have no robots.txt. A - reads standard input.
 
-It reads ` + strings.ReplaceAll(accesslog.Formats, "; ", ";\n") + `.`,
+It reads ` + strings.ReplaceAll(accesslog.Formats, "; ", ";\n") + `.
+Run journalctl with --all, or it leaves out long lines.`,
 		Example: "caddy robots audit --robots robots.txt --block ai --html report.html /var/log/caddy/access*",
 	}, a.run)
 	a.addTo(cmd)
-	cmd.Flags().StringArrayVar(&a.robots, "robots", nil, "The robots.txt: a `file` or URL, or - for standard input; HOST=FILE is for one host, and may repeat (required)")
+	cmd.Flags().StringArrayVar(&a.robots, "robots", nil, "The robots.txt: a `file` or URL, or - for standard input; HOST=FILE is for one host, and may repeat")
 	cmd.Flags().StringSliceVar(&a.hosts, "host", nil, "Count only the requests for these hosts")
+	cmd.Flags().StringVar(&a.since, "since", "", "Count only the requests from this `time` on: "+timeForms)
+	cmd.Flags().StringVar(&a.until, "until", "", "Count only the requests before this `time`")
 	cmd.Flags().StringVar(&a.html, "html", "", "Also write the report as a page to this `file`, or only the page if it is -")
 	return cmd
 }
@@ -80,24 +88,54 @@ func (a *auditFlags) run(cmd *cobra.Command, logs []string, out output) (exitCod
 
 // newAudit loads the file of each --robots.
 func (a *auditFlags) newAudit(ctx context.Context, logs []string) (*audit.Audit, error) {
-	if len(a.robots) == 0 {
-		return nil, errNoRobots
+	since, err := parseTime("--since", a.since)
+	if err != nil {
+		return nil, err
 	}
-	replay := &audit.Audit{Hosts: a.hosts}
+	until, err := parseTime("--until", a.until)
+	if err != nil {
+		return nil, err
+	}
+	judge, err := a.judge(ctx)
+	if err != nil {
+		return nil, err
+	}
+	replay := &audit.Audit{Reader: judge.Reader, Setup: stats.Setup{Block: a.Block, Crawlers: a.Crawlers}, Hosts: a.hosts, Since: since, Until: until}
+	if len(a.robots) == 0 {
+		replay.Files = []audit.File{{Policy: judge.Policy(nil, "")}}
+	}
 	inputs := slices.Clone(logs)
 	for _, value := range a.robots {
 		host, location := splitHost(value)
 		if slices.ContainsFunc(replay.Files, func(f audit.File) bool { return strings.EqualFold(f.Host, host) }) {
 			return nil, fmt.Errorf("--robots %s is a second file for the same hosts; expected --robots HOST=FILE once for each host", value)
 		}
-		policy, reader, err := a.load(ctx, location, inputs)
+		policy, err := loadPolicy(ctx, judge, location, inputs)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("%w; if the site has no robots.txt, leave out --robots", err)
 		}
-		replay.Files, replay.Reader = append(replay.Files, audit.File{Host: host, Policy: policy}), reader
+		replay.Files = append(replay.Files, audit.File{Host: host, Policy: policy})
 		inputs = append(inputs, location)
 	}
 	return replay, nil
+}
+
+const timeForms = `so long ago, as in 12h or 7d, or a date with an optional time, as in "2026-03-01 22:00", which is in UTC unless a zone follows`
+
+// parseTime returns the zero Time for no text.
+func parseTime(flag, text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	if ago, err := caddy.ParseDuration(strings.TrimPrefix(text, "-")); err == nil {
+		return time.Now().Add(-ago), nil
+	}
+	for _, layout := range []string{time.DateOnly, "2006-01-02 15:04", "2006-01-02 15:04Z07:00", time.DateTime, time.DateTime + "Z07:00"} {
+		if t, err := time.Parse(layout, strings.Replace(text, "T", " ", 1)); err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("%s %q is no time; expected %s", flag, text, timeForms)
 }
 
 // splitHost reads HOST=FILE. A URL or a file's name may have "=" in it too.

@@ -35,18 +35,28 @@ func (p *policyFlags) load(ctx context.Context, location string, args []string) 
 	if location == "" {
 		return policy, reader, errNoRobots
 	}
-	if location == stdin && slices.Contains(args, stdin) {
-		return policy, reader, errors.New("standard input can be read only once")
-	}
-	judge, err := p.Build(func(location string) (func() *rules.List, error) {
-		list, err := read(ctx, location, rules.ListFormat.Parse)
-		return func() *rules.List { return list }, err
-	})
+	judge, err := p.judge(ctx)
 	if err != nil {
 		return policy, reader, err
 	}
+	policy, err = loadPolicy(ctx, judge, location, args)
+	return policy, judge.Reader, err
+}
+
+// judge checks the options, and reads the lists among them.
+func (p *policyFlags) judge(ctx context.Context) (*rules.Judge, error) {
+	return p.Build(func(location string) (func() *rules.List, error) {
+		list, err := read(ctx, location, rules.ListFormat.Parse)
+		return func() *rules.List { return list }, err
+	})
+}
+
+func loadPolicy(ctx context.Context, judge *rules.Judge, location string, args []string) (enforce.Policy, error) {
+	if location == stdin && slices.Contains(args, stdin) {
+		return enforce.Policy{}, errors.New("standard input can be read only once")
+	}
 	file, err := read(ctx, location, rules.FileFormat.Parse)
-	return judge.Policy(file, nameOf(location)), judge.Reader, err
+	return judge.Policy(file, nameOf(location)), err
 }
 
 // read parses what is at a path or URL, or on standard input.

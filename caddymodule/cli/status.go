@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 
 	caddycmd "github.com/caddyserver/caddy/v2/cmd"
 	"github.com/spf13/cobra"
@@ -15,16 +16,19 @@ import (
 
 type statusFlags struct {
 	address, config, adapter string
+	site                     string
 }
 
 func statusCommand() *cobra.Command {
 	s := new(statusFlags)
 	cmd := command(&cobra.Command{
-		Use:   "status [--address <interface>] [--config <path> [--adapter <name>]]",
+		Use:   "status [--site <name>] [--address <interface>] [--config <path> [--adapter <name>]]",
 		Short: "Shows what a running Caddy enforces",
 		Long: `Prints for each site what it enforces, the health of its sources, the decisions
-since Caddy started, and the last hour with advice. It asks the admin API.`,
+since Caddy started, and the last hour with advice. It asks the admin API.
+Of many sites, only the busiest have details, unless one is named with --site.`,
 	}, s.run)
+	cmd.Flags().StringVar(&s.site, "site", "", "Show only the site that has this `name` or host")
 	cmd.Flags().StringVar(&s.address, "address", "", "Address of the admin API, if not the default")
 	cmd.Flags().StringVarP(&s.config, "config", "c", "", "Configuration file to take that address from")
 	cmd.Flags().StringVarP(&s.adapter, "adapter", "a", "", "Name of the config adapter to apply")
@@ -39,7 +43,7 @@ func (s *statusFlags) run(_ *cobra.Command, args []string, out output) (exitCode
 	if err != nil {
 		return 0, err
 	}
-	resp, err := caddycmd.AdminAPIRequest(address, http.MethodGet, stats.StatusPath, nil, nil)
+	resp, err := caddycmd.AdminAPIRequest(address, http.MethodGet, stats.StatusPath+"?site="+url.QueryEscape(s.site), nil, nil)
 	if err != nil {
 		return 0, fmt.Errorf("asking Caddy at %s: %w", address, err)
 	}

@@ -38,7 +38,7 @@ func read(p *Parser, line string) reading {
 		return reading{}
 	}
 	return reading{
-		max(e.Time.Unix(), 0), e.Host, e.Addr().String(), fmt.Sprint(e.Method, " ", e.Target, " ", e.Status), strings.Join(e.UserAgent, "|"),
+		max(e.Time.Unix(), 0), e.Host, e.Addr.String(), fmt.Sprint(e.Method, " ", e.Target, " ", e.Status), strings.Join(e.UserAgent, "|"),
 		strings.Join(e.SignatureAgent, "|"), e.Authorized, e.HTTPS, e.Bytes, e.Duration,
 	}
 }

@@ -9,10 +9,10 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/caddyrobots/caddy-robots/internal/decompress"
 )
 
 const (
@@ -26,7 +26,8 @@ const (
 // side by side. Of a line that is too long only the start is kept. An error ends it.
 func Blocks(r io.Reader) iter.Seq2[string, error] {
 	return func(yield func(string, error) bool) {
-		plain, err := decompress(bufio.NewReader(r))
+		stored := bufio.NewReader(r)
+		plain, err := decompress.Reader(stored, encodingOf(stored), maxWindow)
 		if err != nil {
 			yield("", err)
 			return
@@ -94,18 +95,14 @@ func Lines(block string) iter.Seq[string] {
 	}
 }
 
-// decompress finds the compression from the first bytes, as standard input has no name.
-func decompress(r *bufio.Reader) (io.ReadCloser, error) {
+// encodingOf tells the compression from the first bytes, as standard input has no name.
+func encodingOf(r *bufio.Reader) decompress.Encoding {
 	magic, _ := r.Peek(4) // The next read reports any error.
 	switch {
 	case bytes.HasPrefix(magic, []byte("\x1f\x8b")):
-		return gzip.NewReader(r)
+		return decompress.Gzip
 	case bytes.Equal(magic, []byte("\x28\xb5\x2f\xfd")):
-		decoder, err := zstd.NewReader(r, zstd.WithDecoderMaxWindow(maxWindow))
-		if err != nil {
-			return nil, err
-		}
-		return decoder.IOReadCloser(), nil
+		return decompress.Zstd
 	}
-	return io.NopCloser(r), nil
+	return decompress.Identity
 }

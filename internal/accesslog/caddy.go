@@ -18,12 +18,13 @@ func (e *Entry) readCaddy(prefix string, line *fastjson.Value) bool {
 	if !isAccessEntry(prefix, line) {
 		return false
 	}
-	e.request = line.Get("request")
-	e.request.GetObject().Visit(e.readRequestField)
-
+	e.readRequest(line.GetObject("request"))
 	e.Status = line.GetInt("status")
 	e.Bytes = min(max(line.GetInt64("size"), 0), 1<<48)
-	e.readDuration(line.Get("duration"))
+	// The duration of a stream of events is how long someone stayed.
+	if !bytes.HasPrefix(line.GetStringBytes("resp_headers", "Content-Type", "0"), []byte("text/event-stream")) {
+		e.readDuration(line.Get("duration"))
+	}
 	e.Time = timeIn(line)
 	if e.Time.IsZero() {
 		e.Time = lastTime(withoutColours(prefix))
@@ -43,19 +44,32 @@ func isAccessEntry(prefix string, line *fastjson.Value) bool {
 		!line.Exists("err_id") && !line.Exists("upstream")
 }
 
-func (e *Entry) readRequestField(key []byte, value *fastjson.Value) {
-	switch string(key) {
-	case "host":
-		e.Host = string(value.GetStringBytes())
-	case "method":
-		e.Method = string(value.GetStringBytes())
-	case "uri":
-		e.Target = string(value.GetStringBytes())
-	case "tls":
-		e.HTTPS = true
-	case "headers":
-		value.GetObject().Visit(e.readHeader)
+func (e *Entry) readRequest(request *fastjson.Object) {
+	var client, peer []byte
+	request.Visit(func(key []byte, value *fastjson.Value) {
+		switch string(key) {
+		case "host":
+			e.Host = string(value.GetStringBytes())
+		case "method":
+			e.Method = string(value.GetStringBytes())
+		case "uri":
+			e.Target = string(value.GetStringBytes())
+		case "tls":
+			e.HTTPS = true
+		case "client_ip":
+			client = value.GetStringBytes()
+		case "remote_ip", "remote_addr":
+			peer = value.GetStringBytes()
+		case "headers":
+			e.headers = value.GetObject()
+			e.headers.Visit(e.readHeader)
+		}
+	})
+	e.ViaProxy = e.ViaProxy && bytes.Equal(client, peer)
+	if len(client) == 0 {
+		client = peer
 	}
+	e.Addr = parseAddress(string(client))
 }
 
 func (e *Entry) readHeader(name []byte, values *fastjson.Value) {
@@ -64,10 +78,8 @@ func (e *Entry) readHeader(name []byte, values *fastjson.Value) {
 		e.UserAgent = appendValues(e.UserAgent, values)
 	case isHeader(name, "Signature-Agent"):
 		e.SignatureAgent = appendValues(e.SignatureAgent, values)
-	case isHeader(name, "Sec-Fetch-Dest"):
-		e.HasMetadata = true
-	case isHeader(name, "X-Forwarded-Proto"):
-		e.HTTPS = e.HTTPS || string(values.GetStringBytes("0")) == "https"
+	case isHeader(name, "X-Forwarded-For"):
+		e.ViaProxy = true
 	case isHeader(name, "Authorization"):
 		// Before it wrote REDACTED, Caddy hid a credential as an empty list.
 		sent := appendValues(nil, values)

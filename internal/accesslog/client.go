@@ -26,7 +26,7 @@ func (e *Entry) readClient(text string) {
 	case first == 0 && len(words) > 1 && isAddress(words[1]) && isHost(words[0]) && strings.Contains(words[0], ":"):
 		first = 1 // The host is an address too.
 	}
-	e.address = words[first]
+	e.Addr = parseAddress(words[first])
 	if first > 0 && isHost(words[first-1]) {
 		e.Host = words[first-1]
 	}

@@ -41,8 +41,10 @@ type Entry struct {
 
 	UserAgent, SignatureAgent []string // all values of these headers
 	Authorized                bool
-	HTTPS                     bool // the client used https, as far as the line tells
-	HasMetadata               bool // it has a Sec-Fetch-Dest header
+	HTTPS                     bool // the client came to this server by https
+
+	Addr     netip.Addr // zero if the line has none
+	ViaProxy bool       // a proxy has named another client, and the server did not trust it
 
 	Status   int
 	Bytes    int64 // of the response body
@@ -50,28 +52,16 @@ type Entry struct {
 	Duration time.Duration
 	Unit     Unit // of the Duration as it was written
 
-	address string          // in the Combined format
-	request *fastjson.Value // in Caddy's formats
-}
-
-// Addr returns the client's address, or the zero Addr if the line has none.
-func (e *Entry) Addr() netip.Addr {
-	for _, key := range [...]string{"client_ip", "remote_ip", "remote_addr"} {
-		if text := e.request.GetStringBytes(key); len(text) > 0 {
-			return parseAddress(string(text))
-		}
-	}
-	return parseAddress(e.address)
+	headers *fastjson.Object // in Caddy's formats
 }
 
 // Header returns the request's headers, or nil if the format does not record them.
 func (e *Entry) Header() http.Header {
-	object := e.request.GetObject("headers")
-	if object == nil {
+	if e.headers == nil {
 		return nil
 	}
-	header := make(http.Header, object.Len())
-	object.Visit(func(name []byte, values *fastjson.Value) {
+	header := make(http.Header, e.headers.Len())
+	e.headers.Visit(func(name []byte, values *fastjson.Value) {
 		header[http.CanonicalHeaderKey(string(name))] = appendValues([]string{}, values)
 	})
 	return header
@@ -131,6 +121,14 @@ func (p *Parser) parse(line string, mayBeWrapped bool) bool {
 		return p.parseWrapped(object)
 	}
 	return false
+}
+
+// JournalHint is the cure for the lines of [IsCutByJournal].
+const JournalHint = "journalctl leaves out long lines unless it is run with --all"
+
+// IsCutByJournal reports whether a line is what journalctl prints for a message of over 4,096 bytes.
+func IsCutByJournal(line string) bool {
+	return strings.Contains(line, `"MESSAGE":null`) || strings.Contains(line, `"MESSAGE" : null`)
 }
 
 // parseWrapped reads a line inside the JSON of Docker or of journalctl.

@@ -45,7 +45,7 @@ func unixTime(seconds float64) time.Time {
 		}
 	}
 	if seconds >= 1e9 && seconds <= 1e11 {
-		return time.Unix(int64(seconds), 0)
+		return time.UnixMilli(int64(seconds * 1000))
 	}
 	return time.Time{}
 }

@@ -10,6 +10,7 @@ import (
 	"io"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
@@ -21,12 +22,9 @@ const (
 	maxWorkers = 6 // More would only wait for the one goroutine that adds up.
 	maxHosts   = 200
 	maxText    = 200
-)
 
-// A log may have a new name, path and host on every line.
-var (
-	allLimits  = stats.Limits{Known: 2000, Names: 2000, Patterns: 10_000, Networks: 20_000, Items: 40_000, Paths: true}
-	hostLimits = stats.Limits{Known: 3000, Names: 1000, Patterns: 10_000, Networks: 10_000, Items: 15_000}
+	// tableSize bounds the memory for a log that has a new name, path and network on every line.
+	tableSize = 2000
 )
 
 var errUnreadable = errors.New("no line is an access log entry; expected " + accesslog.Formats)
@@ -36,13 +34,16 @@ var errUnreadable = errors.New("no line is an access log entry; expected " + acc
 type Audit struct {
 	Files  []File
 	Reader agent.Reader
-	Hosts  []string // if any, requests for other hosts are left out
+	Setup  stats.Setup // the options that advice need not repeat
+
+	// Requests for other hosts or from other times are left out. Each may be zero.
+	Hosts        []string
+	Since, Until time.Time
 
 	report       Report // so far only the counts of lines
 	all          *stats.Tally
-	onlyHost     string       // of all requests, while byHost is nil
-	byHost       *stats.Hosts // nil until a second host comes
-	seenMetadata map[string]bool
+	onlyHost     string          // of all requests, while byHost is nil
+	byHost       *stats.Hosts    // nil until a second host comes
 	hasChallenge map[string]bool // the hosts whose lines have shown a marker
 }
 
@@ -73,12 +74,11 @@ func (a *Audit) Read(name string, log io.Reader) error {
 	skipped, readable, lines := a.report.Skipped, a.readable(), 0
 	for result := range pending {
 		b := <-result
-		if b.skipped > 0 && a.report.FirstSkipped == nil {
-			a.report.FirstSkipped = &Skipped{name, lines + b.firstSkipped.Line, b.firstSkipped.Text}
+		if first := b.leftOut.FirstSkipped; first != nil {
+			first.File, first.Line = name, lines+first.Line
 		}
 		lines += b.lines
-		a.report.Skipped += b.skipped
-		a.report.OtherHosts += b.otherHosts
+		a.report.add(&b.leftOut)
 		for i := range b.requests {
 			a.add(&b.requests[i])
 		}
@@ -88,39 +88,42 @@ func (a *Audit) Read(name string, log io.Reader) error {
 		return fmt.Errorf("%s: %w", name, readErr)
 	}
 	if a.report.Skipped > skipped && a.readable() == readable {
+		if a.report.CutByJournal > 0 {
+			return fmt.Errorf("%s: %s", name, accesslog.JournalHint)
+		}
 		return fmt.Errorf("%s: %w", name, errUnreadable)
 	}
 	return nil
 }
 
 func (a *Audit) readable() int64 {
-	if a.all == nil {
-		return a.report.OtherHosts
+	lines := a.report.OtherHosts + a.report.OtherTimes
+	if a.all != nil {
+		lines += a.all.Requests()
 	}
-	return a.report.OtherHosts + a.all.Requests()
+	return lines
 }
 
-func (a *Audit) add(r *request) {
+// isInTime is false for a request that has no time, if any time is asked for.
+func (a *Audit) isInTime(t time.Time) bool {
+	return !t.Before(a.Since) && (a.Until.IsZero() || !t.IsZero() && t.Before(a.Until))
+}
+
+func (a *Audit) add(r *judged) {
 	if a.all == nil {
-		a.all, a.onlyHost, a.seenMetadata = stats.NewTally(allLimits), r.host, map[string]bool{}
-		a.hasChallenge = map[string]bool{}
-	}
-	if r.hasMetadata && !a.seenMetadata[r.host] && len(a.seenMetadata) < maxHosts {
-		a.seenMetadata[strings.Clone(r.host)] = true
-	}
-	if r.page == pageIfMetadataArrives && !a.seenMetadata[r.host] {
-		r.Decision = enforce.Decision{}
+		a.all, a.onlyHost, a.hasChallenge = stats.NewTally(tableSize, true), r.host, map[string]bool{}
 	}
 	if r.isMarked && len(a.hasChallenge) < maxHosts {
 		a.hasChallenge[strings.Clone(r.host)] = true
 	}
 	if r.Decision.Choice == enforce.ByChallenge && a.hasChallenge[r.host] {
-		r.Challenge = r.outcome()
-		if !r.Refused {
-			r.Decision.Verdict = enforce.Allow
-		}
+		r.readCheck()
 	}
-	if r.page == guessedPage {
+	// The log has the size and time of a refusal too, but the site had no work with it.
+	if r.Refused && r.Decision.Verdict != enforce.Allow {
+		r.Bytes, r.Timed, r.Backend = 0, false, 0
+	}
+	if r.isGuess {
 		a.report.GuessedPages++
 	}
 	if r.Time.IsZero() {
@@ -129,14 +132,11 @@ func (a *Audit) add(r *request) {
 
 	// Most logs have one host, and then nothing is counted twice.
 	if a.byHost == nil && r.host != a.onlyHost {
-		a.byHost = stats.NewHosts(maxHosts, hostLimits)
+		a.byHost = new(stats.Hosts)
 		a.byHost.Tally(a.onlyHost).Merge(a.all)
 	}
 	a.all.Add(&r.Event)
-	if a.byHost == nil {
-		return
-	}
-	if tally := a.byHost.Tally(r.host); tally != nil {
-		tally.Add(&r.Event)
+	if a.byHost != nil {
+		a.byHost.Tally(r.host).Add(&r.Event)
 	}
 }

@@ -67,22 +67,22 @@ func TestReport(t *testing.T) {
 		"",
 		line(30*day, "a.test", "GPTBot/1.2", "/a?1")+"\nbroken\nalso broken\n"+line(day, "a.test", "gptbot", "/a?2")+
 			strings.Replace(line(day, "a.test", "LampBot/1", "/private/x"), " 200 ", " 403 ", 1))
-	equal(t, "usage", report.Usage, stats.Usage{Requests: 5, Denied: 3, Refused: 1, Bytes: 50, DeniedBytes: 30})
-	equal(t, "people, skipped, other hosts", []int64{report.People, report.Skipped, report.OtherHosts}, []int64{1, 2, 1})
+	equal(t, "usage", report.Usage, stats.Usage{Requests: 5, ToDeny: 3, WouldDeny: 2, Refused: 1, Bytes: 40, WouldDenyBytes: 20})
+	equal(t, "browsers, skipped, other hosts", []int64{report.Browsers, report.Skipped, report.OtherHosts}, []int64{1, 2, 1})
 	equal(t, "first skipped", report.FirstSkipped, &Skipped{"log2", 3, "broken"})
 	equal(t, "span", []time.Time{report.From, report.To}, []time.Time{start, start.Add(30 * day)})
 	gpt := report.Bots[0]
 	equal(t, "first bot", []any{gpt.Name, gpt.Operator, gpt.Group, gpt.FetchedRobots}, []any{"GPTBot", "OpenAI", "GPTBot", true})
-	equal(t, "its paths", fmt.Sprint(gpt.Paths), "[{/a 0 2 2} {/robots.txt 0 1 0}]")
-	equal(t, "its rules", fmt.Sprint(gpt.Rules), "[{Disallow: / 2 2 2}]")
+	equal(t, "its paths", fmt.Sprint(gpt.Paths), "[{/a 0 {2 2 0}} {/robots.txt 0 {1 0 0}}]")
+	equal(t, "its rules", fmt.Sprint(gpt.Rules), "[{Disallow: / 2 {2 2 0}}]")
 	equal(t, "unnamed", []any{len(report.Unnamed), report.Unnamed[0].Name, report.Approximate, len(report.Hosts)}, []any{1, "LampBot", false, 0})
 	equal(t, "timeline", report.Timeline, stats.Timeline{Seconds: 6 * 3600, Periods: []stats.Period{
-		{Start: start, People: 1, Bots: 1, Challenged: 1, Crawlers: 1}, {Start: start.Add(day), Denied: 2}, {Start: start.Add(30 * day), Denied: 1},
+		{Start: start, Checkable: 1, Crawlers: 1}, {Start: start.Add(day), WouldRefuse: 1, Denied: 1}, {Start: start.Add(30 * day), WouldRefuse: 1},
 	}})
 }
 
 func TestHosts(t *testing.T) {
-	log := strings.Repeat(line(0, "a.test", "bingbot", "/?s=a"), 10) + line(0, "A.test:443", "GPTBot", "/") +
+	log := strings.Repeat(line(0, "a.test", "bingbot", "/search?q=a"), 10) + line(0, "A.test:443", "GPTBot", "/") +
 		line(0, "b.test", "GPTBot", "/") + line(0, "b.test", "GPTBot", "/") + line(0, "b.test:8080", "GPTBot", "/") + line(0, "c.test", "GPTBot", "/")
 	for _, c := range []struct {
 		files []File
@@ -97,9 +97,9 @@ func TestHosts(t *testing.T) {
 	} {
 		report, got := mustRun(t, Audit{Files: c.files}, log), ""
 		for _, h := range report.Hosts {
-			got += fmt.Sprintf("%s %s %d/%d %d, ", h.Host, h.Robots, h.Denied, h.Requests, len(h.Advice))
+			got += fmt.Sprintf("%s %s %d/%d %d, ", h.Host, h.Robots, h.ToDeny, h.Requests, len(h.Advice))
 		}
-		equal(t, "hosts", fmt.Sprintf("%s%d denied, %d left out, %d share", got, report.Denied, report.OtherHosts, len(report.SharedFile)), c.want)
+		equal(t, "hosts", fmt.Sprintf("%s%d denied, %d left out, %d share", got, report.ToDeny, report.OtherHosts, len(report.SharedFile)), c.want)
 	}
 }
 
@@ -109,27 +109,23 @@ func caddyLine(scheme, host, userAgent, headers string) string {
 }
 
 func TestWouldChallenge(t *testing.T) {
-	const direct = `,"Referer":["https://a.test/"]`
-	const page, image, bare = `,"Sec-Fetch-Dest":["document"]`, `,"Sec-Fetch-Dest":["image"]`, `,"Via":["1.1 cdn"]` + direct
-	const oldBrowser = "Mozilla/5.0 (X11; Linux x86_64; rv:60.0) Gecko/20100101 Firefox/60.0"
-	seen := caddyLine("https", "a.test", browser, image)
+	const page, image = `,"Sec-Fetch-Dest":["document"]`, `,"Sec-Fetch-Dest":["image"]`
+	const referer, language, proxy = `,"Referer":["https://a.test/"]`, `,"Accept-Language":["en"]`, `,"Via":["1.1 cdn"]`
 	for name, c := range map[string]struct {
 		log           string
 		want, guessed int64
 	}{
 		"a page":                      {caddyLine("https", "a.test", browser, page), 1, 0},
-		"an image":                    {seen, 0, 0},
+		"an image":                    {caddyLine("https", "a.test", browser, image), 0, 0},
 		"a signed agent":              {caddyLine("https", "a.test", browser, page+`,"Signature-Agent":["\"https://agent.example\""]`), 0, 0},
-		"no metadata, where it comes": {seen + caddyLine("https", "a.test", browser, bare), 1, 0},
-		"before it has come":          {caddyLine("https", "a.test", browser, bare) + seen, 0, 0},
-		"no metadata and no proxy":    {caddyLine("https", "a.test", browser, direct), 1, 0},
-		"on another host":             {seen + caddyLine("https", "b.test", browser, bare), 0, 0},
-		"over http":                   {seen + caddyLine("http", "a.test", browser, bare), 0, 0},
-		"from an old browser":         {seen + caddyLine("https", "a.test", oldBrowser, bare), 0, 0},
+		"a scraper with a Referer":    {caddyLine("http", "a.test", browser, referer), 1, 0},
+		"no metadata over https":      {caddyLine("https", "a.test", browser, referer+language), 1, 0},
+		"which is usual over http":    {caddyLine("http", "a.test", browser, referer+language), 0, 0},
+		"a proxy may have dropped it": {caddyLine("https", "a.test", browser, referer+language+proxy), 0, 0},
 		"no headers":                  {line(0, "a.test", browser, "/private/a") + line(0, "a.test", browser, "/private/a.png") + line(0, "a.test", browser, "/"), 1, 1},
 	} {
 		report := mustRun(t, Audit{}, c.log)
-		equal(t, name, []int64{report.WouldChallenge, int64(len(report.Networks)), report.GuessedPages}, []int64{c.want, c.want, c.guessed})
+		equal(t, name, []int64{report.WouldChallenge, report.Networks[0].WouldChallenge, report.GuessedPages}, []int64{c.want, c.want, c.guessed})
 	}
 }
 
@@ -156,7 +152,35 @@ func TestWholeDurations(t *testing.T) {
 func TestAllValuesOfTheHeadersCount(t *testing.T) {
 	report := mustRun(t, Audit{}, strings.Replace(caddyLine("http", "a.test", "GPTBot/1", ""), `["GPT`, `["","GPT`, 1)+
 		caddyLine("http", "a.test", browser, `,"Signature-Agent":["\"https://agent.example\""]`))
-	equal(t, "bots", []any{report.Denied, report.NoHeader, report.NoTime, report.Bots[0].Name, report.Bots[1].Name}, []any{int64(2), int64(0), int64(2), "GPTBot", "agent.example"})
+	equal(t, "bots", []any{report.ToDeny, report.NoHeader, report.NoTime, report.Bots[0].Name, report.Bots[1].Name}, []any{int64(2), int64(0), int64(2), "GPTBot", "agent.example"})
+}
+
+func TestSinceAndUntil(t *testing.T) {
+	log := line(0, "a.test", browser, "/") + line(time.Hour, "a.test", browser, "/") + line(2*time.Hour, "a.test", browser, "/") + caddyLine("http", "a.test", browser, "")
+	for _, c := range []struct {
+		since, until time.Time
+		want         int64
+	}{{want: 4}, {since: start.Add(time.Hour), want: 2}, {until: start.Add(time.Hour), want: 1}, {start.Add(time.Second), start.Add(2 * time.Hour), 1}} {
+		report := mustRun(t, Audit{Since: c.since, Until: c.until}, log)
+		equal(t, fmt.Sprint(c), []int64{report.Requests, report.OtherTimes}, []int64{c.want, 4 - c.want})
+	}
+	if _, err := run(Audit{Until: start}, log); err == nil || !strings.Contains(err.Error(), "UTC") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAFloodOfBrowsersOnAllowedPages(t *testing.T) {
+	var log string
+	for i := range 600 {
+		log += fmt.Sprintf(`{"ts":%.3f,"request":{"remote_ip":"10.0.0.2","client_ip":"10.0.0.2","method":"GET","uri":"/wiki/P%d",`+
+			`"headers":{"User-Agent":[%q],"X-Forwarded-For":["192.0.2.1"]}},"duration":2.0}`+"\n", float64(start.Unix())+float64(i)/20, i, browser)
+	}
+	log += `{"request":{"method":"GET","uri":"/events"},"duration":900.5,"resp_headers":{"Content-Type":["text/event-stream"]}}`
+	report := mustRun(t, Audit{}, log)
+	equal(t, "the lists", fmt.Sprint(report.Patterns[0].Text, " ", report.Patterns[0].Backend, report.Networks[0].Prefix, " ", report.Headers[0].Text),
+		"/wiki/* 20m0s 10.0.0.0/24 "+browser)
+	equal(t, "open at once", report.Timeline.Periods[10].Open, int64(40))
+	equal(t, "advice", fmt.Sprint(report.Advice[0].Lines, report.Advice[1].Kind), "[challenge throttle 2]trusted_proxies")
 }
 
 func TestNothingToReport(t *testing.T) {
@@ -172,7 +196,7 @@ func TestNothingToReport(t *testing.T) {
 }
 
 func TestEndlessVariety(t *testing.T) {
-	rounds := 2 * allLimits.Items
+	rounds := 20 * tableSize
 	var log strings.Builder
 	for i := range rounds {
 		log.WriteString(line(0, fmt.Sprint("h", i), fmt.Sprintf("N%dBot/1", i), "/") + line(0, "h", "GPTBot/1", fmt.Sprint("/", i)))
@@ -181,12 +205,12 @@ func TestEndlessVariety(t *testing.T) {
 		}
 	}
 	report := mustRun(t, Audit{}, log.String(), line(0, "h", "bingbot", "/late"))
-	if !report.Approximate || len(report.Bots) > 2*allLimits.Names || len(report.Hosts) > 2*maxHosts || report.Denied != int64(rounds+2*rounds/100) {
-		t.Errorf("approximate %t, %d bots, %d hosts, %d denied", report.Approximate, len(report.Bots), len(report.Hosts), report.Denied)
+	if !report.Approximate || len(report.Bots) > 2*tableSize+2 || len(report.Hosts) > 2*maxHosts || report.ToDeny != int64(rounds+2*rounds/100) {
+		t.Errorf("approximate %t, %d bots, %d hosts, %d denied", report.Approximate, len(report.Bots), len(report.Hosts), report.ToDeny)
 	}
 	often := int64(rounds / 100)
-	equal(t, "what is frequent", []any{report.Bots[0].Paths[0], report.Bots[1].Denied, report.Hosts[0].Denied},
-		[]any{stats.Item{Text: "/often", Requests: often, Denied: often}, often, report.Denied})
+	equal(t, "what is frequent", []any{report.Bots[0].Paths[0], report.Bots[1].ToDeny, report.Hosts[0].ToDeny},
+		[]any{stats.Item{Text: "/often", Hits: stats.Hits{Requests: often, ToDeny: often}}, often, report.ToDeny})
 	late := slices.IndexFunc(report.Bots, func(b stats.Bot) bool { return b.Name == "bingbot" })
-	equal(t, "a late bot's paths", fmt.Sprint(report.Bots[late].Paths), "[{/late 0 1 0}]")
+	equal(t, "a late bot's paths", fmt.Sprint(report.Bots[late].Paths), "[{/late 0 {1 0 0}}]")
 }

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"net/http"
+	"path"
 	"strings"
 	"sync"
 
@@ -9,36 +10,40 @@ import (
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
 	"github.com/caddyrobots/caddy-robots/enforce/challenge"
 	"github.com/caddyrobots/caddy-robots/internal/accesslog"
+	"github.com/caddyrobots/caddy-robots/internal/safetext"
 	"github.com/caddyrobots/caddy-robots/internal/stats"
 )
 
 // statusNoAnswer is what nginx logs when it closes the connection on purpose.
 const statusNoAnswer = 444
 
-// A request is a line that has been read and judged.
-type request struct {
+// A judged is a line that has been read and judged.
+type judged struct {
 	stats.Event
-	host        string
-	page        pageEvidence // of a browser's request that * disallows
-	hasMetadata bool
-	unit        accesslog.Unit
-	isMarked    bool // the challenge's page has sent it
+	host       string
+	unit       accesslog.Unit
+	gotRefusal bool // by its status
+	isMarked   bool // the challenge's page has sent it
+	isGuess    bool // the line has no headers to show that it is for a page
 }
 
 // A batch is what has been made of one block.
 type batch struct {
-	requests            []request
-	lines               int
-	skipped, otherHosts int64
-	firstSkipped        Skipped
-	parser              accesslog.Parser
+	requests []judged
+	lines    int
+	leftOut  LeftOut
+	parser   accesslog.Parser
 }
 
 var batches = sync.Pool{New: func() any { return new(batch) }}
 
+// noRoutes stays empty, since blocks are judged in no order. So a header that a
+// proxy may have dropped is never held against a request.
+var noRoutes challenge.Routes
+
 func (a *Audit) judge(block string) *batch {
 	b := batches.Get().(*batch)
-	b.requests, b.lines, b.skipped, b.otherHosts = b.requests[:0], 0, 0, 0
+	b.requests, b.lines, b.leftOut = b.requests[:0], 0, LeftOut{}
 	for line := range accesslog.Lines(block) {
 		b.lines++
 		entry := b.parser.Parse(line)
@@ -47,13 +52,15 @@ func (a *Audit) judge(block string) *batch {
 			continue
 		}
 		host := hostKey(entry.Host)
-		file := a.fileFor(host)
-		if file == nil || !a.isWanted(entry.Host) {
-			b.otherHosts++
-			continue
+		switch file := a.fileFor(host); {
+		case file == nil || !a.isWanted(entry.Host):
+			b.leftOut.OtherHosts++
+		case !a.isInTime(entry.Time):
+			b.leftOut.OtherTimes++
+		default:
+			b.requests = append(b.requests, judged{host: host})
+			a.judgeEntry(&b.requests[len(b.requests)-1], entry, &file.Policy)
 		}
-		b.requests = append(b.requests, request{host: host})
-		a.judgeEntry(&b.requests[len(b.requests)-1], entry, &file.Policy)
 	}
 	b.settleUnits()
 	return b
@@ -61,16 +68,12 @@ func (a *Audit) judge(block string) *batch {
 
 // settleUnits keeps the slowest requests of a log in milliseconds from looking the quickest.
 func (b *batch) settleUnits() {
-	count := func(unit accesslog.Unit) (n int) {
-		for i := range b.requests {
-			if b.requests[i].unit == unit {
-				n++
-			}
-		}
-		return n
+	var counts [accesslog.Nanoseconds + 1]int
+	for i := range b.requests {
+		counts[b.requests[i].unit]++
 	}
 	// A log in nanoseconds can have a few very quick requests.
-	if count(accesslog.Milliseconds)*10 <= count(accesslog.Nanoseconds) {
+	if counts[accesslog.Milliseconds]*10 <= counts[accesslog.Nanoseconds] {
 		return
 	}
 	for i := range b.requests {
@@ -80,59 +83,84 @@ func (b *batch) settleUnits() {
 	}
 }
 
-// outcome tells what a challenge that is on has done with a browser's request for a disallowed page.
-func (r *request) outcome() challenge.Outcome {
-	switch {
-	case r.Refused:
-		return challenge.Shown
-	case r.isMarked:
-		return challenge.PassedByScript // The report adds both ways of passing up.
-	default:
-		return challenge.Admitted
-	}
-}
-
 func (b *batch) skip(line string) {
 	if strings.TrimSpace(line) == "" {
 		return
 	}
-	b.skipped++
-	if b.skipped == 1 {
-		b.firstSkipped = Skipped{Line: b.lines, Text: stats.Clip(line, maxText)}
+	b.leftOut.Skipped++
+	if accesslog.IsCutByJournal(line) {
+		b.leftOut.CutByJournal++
+	}
+	if b.leftOut.FirstSkipped == nil {
+		b.leftOut.FirstSkipped = &Skipped{Line: b.lines, Text: strings.Clone(safetext.Clip(line, maxText))}
 	}
 }
 
-func (a *Audit) judgeEntry(r *request, entry *accesslog.Entry, policy *enforce.Policy) {
-	// The log has the check's marker, and the guard judges the URL without it.
-	unmarked := challenge.Unmark(entry.Target)
-	r.isMarked = unmarked != entry.Target
-	entry.Target = unmarked
-	asked := enforce.Request{
+func (a *Audit) judgeEntry(r *judged, entry *accesslog.Entry, policy *enforce.Policy) {
+	asked := enforce.Attempt{
 		Identity:   a.Reader.IdentifyHeaders(entry.UserAgent, entry.SignatureAgent),
 		Method:     entry.Method,
 		Target:     entry.Target,
 		Authorized: entry.Authorized,
 	}
-	r.unit = entry.Unit
-	r.hasMetadata = entry.HasMetadata && entry.HTTPS
+	userAgent := strings.TrimSpace(strings.Join(entry.UserAgent, " "))
+	r.unit, r.isMarked = entry.Unit, challenge.Unmark(entry.Target) != entry.Target
+	r.gotRefusal = entry.Status == http.StatusForbidden || entry.Status == http.StatusTooManyRequests || entry.Status == statusNoAnswer
 	r.Event = stats.Event{
-		Time: entry.Time, Method: entry.Method, Target: entry.Target,
-		Client:      asked.Identity.Client,
-		NoUserAgent: asked.Identity.Name() == "" && strings.TrimSpace(strings.Join(entry.UserAgent, "")) == "",
-		Decision:    policy.Decide(&asked),
-		DryRun:      true,
-		Served:      entry.Timed, Bytes: entry.Bytes, Backend: entry.Duration,
-		Refused: entry.Status == http.StatusForbidden || entry.Status == http.StatusTooManyRequests || entry.Status == statusNoAnswer,
+		Time: entry.Time, Method: asked.Method, Target: asked.Target,
+		Client: asked.Identity.Client, NoUserAgent: asked.Identity.Name() == "" && userAgent == "",
+		Decision: policy.Decide(&asked),
+		Sample: stats.Sample{
+			Weight: 1, URL: stats.ReadURL(asked.Target), UserAgent: userAgent, Addr: entry.Addr, ViaProxy: entry.ViaProxy,
+			NotFound: entry.Status == http.StatusNotFound, Bytes: entry.Bytes, Timed: entry.Timed, Backend: entry.Duration,
+		},
 	}
 	if asked.Identity.Kind != agent.Person {
+		r.Refused = r.gotRefusal
 		return
 	}
+
+	// Reading all of a line's headers takes long, so it is done only where it matters.
 	decision := policy.DecideBrowser(&asked)
-	if decision.Verdict != enforce.Challenge {
+	if decision.Verdict != enforce.Challenge && !r.URL.InStarter() || asked.Identity.IsProgram {
 		return
 	}
-	r.page = evidenceOfPage(entry)
-	if r.page != noPage {
-		r.Decision, r.Addr = decision, entry.Addr()
+	header := entry.Header()
+	if header == nil {
+		r.IsPage = looksLikePage(entry)
+	} else {
+		r.IsPage = noRoutes.IsPage(&challenge.Visit{Origin: enforce.Origin{HTTPS: entry.HTTPS}, Header: header})
+	}
+	if r.IsPage && decision.Verdict == enforce.Challenge {
+		r.Decision, r.isGuess = decision, header == nil
+	}
+}
+
+// looksLikePage is true unless the URL or the status shows a part of a page, or a download.
+func looksLikePage(entry *accesslog.Entry) bool {
+	if entry.Status == http.StatusSwitchingProtocols || entry.Status == http.StatusPartialContent {
+		return false
+	}
+	sent := enforce.PathOf(entry.Target)
+	switch path.Ext(sent) {
+	case ".json", ".xml", ".txt", ".webmanifest", ".zip", ".gz":
+		return false
+	}
+	switch path.Base(sent) {
+	case "api.php", "load.php", "graphql":
+		return false
+	}
+	return !stats.IsAsset(sent) && !strings.Contains(sent, "/api/") && !strings.Contains(sent, "/wp-json/") && !strings.Contains(entry.Target, "ajax")
+}
+
+// readCheck tells what a challenge that is on has done with a browser's request for a disallowed page.
+func (r *judged) readCheck() {
+	switch {
+	case r.gotRefusal:
+		r.Challenge, r.Refused = challenge.Shown, true
+	case r.isMarked:
+		r.Challenge = challenge.PassedByScript // The report adds both ways of passing up.
+	default:
+		r.Challenge = challenge.Admitted
 	}
 }

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -11,12 +12,10 @@ import (
 // If it has Hosts, the advice is in those, as each host has its own URLs.
 type Report struct {
 	stats.Report
+	LeftOut
 	Robots       []string `json:"robots"`        // where the rules are from
-	Skipped      int64    `json:"skipped"`       // lines that could not be read
-	OtherHosts   int64    `json:"other_hosts"`   // requests for hosts that were not asked for, or have no rules
 	NoTime       int64    `json:"no_time"`       // requests whose time could not be read
-	GuessedPages int64    `json:"guessed_pages"` // the part of WouldChallenge that is from lines without headers
-	FirstSkipped *Skipped `json:"first_skipped,omitempty"`
+	GuessedPages int64    `json:"guessed_pages"` // the part of Checks that is from lines without headers
 
 	Hosts []Host `json:"hosts,omitempty"` // only if there are several; the busiest first
 
@@ -28,6 +27,23 @@ type Report struct {
 type Host struct {
 	stats.HostReport
 	Robots string `json:"robots"`
+}
+
+// LeftOut counts the lines that are not in a Report.
+type LeftOut struct {
+	OtherHosts   int64    `json:"other_hosts"`    // requests for hosts that were not asked for, or have no rules
+	OtherTimes   int64    `json:"other_times"`    // requests from outside the time that was asked for
+	Skipped      int64    `json:"skipped"`        // lines that could not be read
+	CutByJournal int64    `json:"cut_by_journal"` // those of them that journalctl printed without their text
+	FirstSkipped *Skipped `json:"first_skipped,omitempty"`
+}
+
+func (l *LeftOut) add(later *LeftOut) {
+	l.OtherHosts += later.OtherHosts
+	l.OtherTimes += later.OtherTimes
+	l.Skipped += later.Skipped
+	l.CutByJournal += later.CutByJournal
+	l.FirstSkipped = cmp.Or(l.FirstSkipped, later.FirstSkipped)
 }
 
 // Skipped is a line that could not be read.
@@ -42,14 +58,20 @@ func (a *Audit) Report() (*Report, error) {
 	if a.readable() == 0 {
 		return nil, errUnreadable
 	}
+	if a.all == nil && a.report.OtherTimes > 0 {
+		return nil, fmt.Errorf("none of the %d requests is from that time; note that a time without a zone is in UTC", a.report.OtherTimes)
+	}
 	if a.all == nil {
 		return nil, fmt.Errorf("none of the %d requests is for %s; note that the plain Combined format records no host",
 			a.report.OtherHosts, strings.Join(a.wantedHosts(), " or "))
 	}
 	report := a.report
 	report.Report = *a.all.Report(a.setupOf(a.onlyHost))
+	report.Robots = []string{}
 	for _, file := range a.Files {
-		report.Robots = append(report.Robots, file.Policy.Source)
+		if file.Policy.Source != "" {
+			report.Robots = append(report.Robots, file.Policy.Source)
+		}
 	}
 	if a.byHost == nil {
 		return &report, nil
@@ -59,7 +81,7 @@ func (a *Audit) Report() (*Report, error) {
 	for _, host := range a.byHost.Reports(a.setupOf) {
 		file := a.fileFor(host.Host)
 		report.Hosts = append(report.Hosts, Host{host, file.Policy.Source})
-		if file.Host == "" && host.Host != "" {
+		if file.Host == "" && host.Host != "" && file.Policy.Source != "" {
 			report.SharedFile = append(report.SharedFile, host.Host)
 		}
 	}
@@ -69,7 +91,12 @@ func (a *Audit) Report() (*Report, error) {
 	return &report, nil
 }
 
-func (a *Audit) setupOf(host string) stats.Setup { return stats.Setup{Challenge: a.hasChallenge[host]} }
+func (a *Audit) setupOf(host string) stats.Setup {
+	setup := a.Setup
+	setup.Challenge = a.hasChallenge[host]
+	setup.NoFile = a.fileFor(host).Policy.File.Text() == ""
+	return setup
+}
 
 func (a *Audit) wantedHosts() []string {
 	if len(a.Hosts) > 0 {

@@ -4,22 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
-	"time"
 
 	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
 )
 
-// served is what the site has answered. The zero value says that it has not been
-// asked, or that its answer has not been measured.
-type served struct {
-	status int
-	header http.Header
-	bytes  int
-	took   time.Duration
-}
-
 // forward lets the site answer, and counts the request.
-func (g *Guard) forward(w http.ResponseWriter, r *Request, result *Result, site caddyhttp.Handler) (err error) {
+func (g *Guard) forward(w http.ResponseWriter, r *Request, result *Result, site caddyhttp.Handler) error {
 	if r.readsRules() {
 		site = g.robotsTxt(*r, result.isBlocked, site)
 	}
@@ -35,16 +25,7 @@ func (g *Guard) forward(w http.ResponseWriter, r *Request, result *Result, site 
 	if g.checker != nil {
 		result.answer.Hide(r.HTTP.Header)
 	}
-
-	if !g.wantsMeasured(r, result) {
-		defer g.record(r, result, served{}) // The site may abort, which is a panic.
-		return site.ServeHTTP(w, r.HTTP)
-	}
-	recorder, began := caddyhttp.NewResponseRecorder(w, nil, nil), time.Now()
-	defer func() {
-		g.record(r, result, served{cmp.Or(recorder.Status(), StatusOf(err)), w.Header(), recorder.Size(), time.Since(began)})
-	}()
-	return site.ServeHTTP(recorder, r.HTTP)
+	return g.serveAndRecord(w, r, result, site)
 }
 
 // StatusOf returns what Caddy answers where a handler writes nothing and returns err.

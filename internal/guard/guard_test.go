@@ -150,7 +150,7 @@ func TestFloodOfDenialsIsLoggedInPart(t *testing.T) {
 		if len(summaries) != 1 || summaries[0].ContextMap()["left_out"] != int64(4000) {
 			t.Errorf("the summaries are %v", summaries)
 		}
-		if counts := g.shared.Status(Query{}, time.Now())[0].Decisions; counts[0].Requests != 5000 {
+		if counts := g.shared.Status("", time.Now())[0].Decisions; counts[0].Requests != 5000 {
 			t.Errorf("counted %+v", counts)
 		}
 	})

@@ -1,9 +1,12 @@
 package guard
 
 import (
+	"cmp"
 	"net/http"
-	"net/netip"
+	"strings"
 	"time"
+
+	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
 
 	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
@@ -11,39 +14,122 @@ import (
 	"github.com/caddyrobots/caddy-robots/internal/stats"
 )
 
-// wantsMeasured reports whether record has a use for what the site answers. It
-// has none for a person at an allowed URL, which keeps that request cheap.
-func (g *Guard) wantsMeasured(r *Request, result *Result) bool {
-	return !result.isOrdinary() || g.learner != nil && r.readsRules()
+// These are Caddy's variables of a request.
+const (
+	uncountedVar = "robots.uncounted"
+
+	// laterVar is set by the first of a site's guards to see a request, which is
+	// the one to count it. It holds the strictest event of the later ones.
+	laterVar = "robots.later."
+)
+
+// DoNotCount leaves a request out of the report and the metrics.
+func DoNotCount(r *http.Request) { caddyhttp.SetVar(r.Context(), uncountedVar, true) }
+
+// served is what the site has answered. The zero value says that it has not been
+// asked, or that its answer has not been measured.
+type served struct {
+	status int
+	header http.Header
+	bytes  int
+	took   time.Duration
 }
 
-func (r *Result) isOrdinary() bool {
-	return r.Kind == agent.Person && r.Choice != enforce.ByChallenge && r.answer.Outcome == challenge.Unchecked
+// record counts a request that the guard answers itself.
+func (g *Guard) record(r *Request, result *Result) {
+	g.count(r, result, g.beginCounting(r, result), served{})
 }
 
-// record counts a request, once it has been answered.
-func (g *Guard) record(r *Request, result *Result, answer served) {
+// serveAndRecord lets the site answer, and counts the request. It measures the
+// answer only where that is of use, which keeps most requests of a busy site cheap.
+func (g *Guard) serveAndRecord(w http.ResponseWriter, r *Request, result *Result, site caddyhttp.Handler) (err error) {
+	c := g.beginCounting(r, result)
+	if c.weight == 0 && !result.isRefusal() && !r.readsRules() {
+		defer g.count(r, result, c, served{}) // The site may abort, which is a panic.
+		return site.ServeHTTP(w, r.HTTP)
+	}
+	recorder, began := caddyhttp.NewResponseRecorder(w, nil, nil), time.Now()
+	defer func() {
+		g.count(r, result, c, served{cmp.Or(recorder.Status(), StatusOf(err)), w.Header(), recorder.Size(), time.Since(began)})
+	}()
+	return site.ServeHTTP(recorder, r.HTTP)
+}
+
+// counting is what is settled about a request's count before it is answered.
+type counting struct {
+	weight  int64        // in the sample
+	later   *stats.Event // nil if the site has one guard
+	isLater bool
+}
+
+func (g *Guard) beginCounting(r *Request, result *Result) (c counting) {
+	if len(g.site.Guards) > 1 {
+		c.later, c.isLater = caddyhttp.GetVar(r.HTTP.Context(), laterVar+g.site.Name).(*stats.Event)
+		if c.isLater {
+			return c
+		}
+		c.later = new(stats.Event)
+		caddyhttp.SetVar(r.HTTP.Context(), laterVar+g.site.Name, c.later)
+	}
+	c.weight = g.site.live.Weigh(r.Time, result.Kind)
+	return c
+}
+
+func (g *Guard) count(r *Request, result *Result, c counting, answer served) {
 	if g.learner != nil && r.readsRules() && answer.status != 0 {
 		g.learner.NoteAnswer(r.Origin, answer.status, time.Now())
 	}
-	switch {
-	case result.answer.Outcome == challenge.Prefetched:
-	case result.isOrdinary():
-		g.site.live.AddPerson(r.Time, g.config.DryRun)
-	default:
-		var addr netip.Addr // Only browsers are listed by network.
-		if result.Kind == agent.Person {
-			addr = r.addr()
-		}
-		g.site.live.Add(&stats.Event{
-			Time: r.Time, Method: r.Method, Target: r.Target, Addr: addr,
-			Client: result.client, NoUserAgent: result.Bot == "" && r.HTTP.UserAgent() == "",
-			Decision: result.Decision, DryRun: g.config.DryRun, Identity: result.Identity, Challenge: result.answer.Outcome,
-			// The life of a WebSocket is not the backend's work.
-			Served: answer.status != 0 && answer.status != http.StatusSwitchingProtocols,
-			Bytes:  int64(answer.bytes), Backend: answer.took,
-			// With deny pass, the site's own routes refuse it, or do not.
-			Refused: result.isRefusal() && !g.config.DryRun && (answer.status >= http.StatusBadRequest || answer.bytes == 0),
-		})
+	if result.answer.Outcome == challenge.Prefetched || caddyhttp.GetVar(r.HTTP.Context(), uncountedVar) != nil {
+		return
 	}
+	event := stats.Event{
+		Time: r.Time.Add(answer.took), Method: r.Method, Target: r.Target,
+		Client: result.client, NoUserAgent: result.Kind != agent.Person && result.Bot == "" && r.HTTP.UserAgent() == "",
+		Decision: result.Decision, DryRun: g.config.DryRun, Authenticity: result.Identity, Challenge: result.answer.Outcome,
+		Refused: g.wasRefused(r, result, answer),
+	}
+	if c.later != nil && c.later.IsStricter(&event) {
+		event = *c.later
+	}
+	if c.isLater {
+		*c.later = event
+		return
+	}
+	if c.weight > 0 {
+		event.Sample = g.sample(r, &event, c.weight, answer)
+	}
+	g.site.live.Add(&event)
+}
+
+func (g *Guard) wasRefused(r *Request, result *Result, answer served) bool {
+	switch {
+	case result.answer.Outcome == challenge.Shown:
+		return true
+	case !result.isRefusal() || g.config.DryRun:
+		return false
+	case g.config.Deny != DenyPass:
+		return true
+	}
+	// The site's own routes have refused it, with a status or by aborting, or have not.
+	isAborted := answer.status == http.StatusOK && answer.bytes == 0 && r.Method == http.MethodGet
+	return isAborted || answer.status/100 == 4 && answer.status != http.StatusNotFound
+}
+
+func (g *Guard) sample(r *Request, event *stats.Event, weight int64, answer served) stats.Sample {
+	s := stats.Sample{
+		Weight: weight, URL: stats.ReadURL(r.Target), UserAgent: r.HTTP.UserAgent(),
+		Addr: r.addr(), ViaProxy: !r.Trusted && r.HTTP.Header["X-Forwarded-For"] != nil,
+	}
+	if event.Decision.Choice == enforce.IsPerson && s.URL.InStarter() {
+		s.IsPage = g.shared.process.routes.IsPage(new(r.visit()))
+	}
+	if answer.status == 0 || event.Refused {
+		return s
+	}
+	s.NotFound, s.Bytes = answer.status == http.StatusNotFound, int64(answer.bytes)
+	// How long someone stays on a WebSocket or a stream of events is not the backend's work.
+	if answer.status != http.StatusSwitchingProtocols && !strings.HasPrefix(answer.header.Get("Content-Type"), "text/event-stream") {
+		s.Timed, s.Backend = true, answer.took
+	}
+	return s
 }

@@ -54,13 +54,13 @@ func (g *Guard) Respond(w http.ResponseWriter, r *Request, result *Result, site 
 		return g.forward(w, r, result, site)
 	case g.config.Deny == DenyError:
 		ForbidCaching(w.Header())
-		g.record(r, result, served{})
+		g.record(r, result)
 		return caddyhttp.Error(result.status(), errors.New(result.explain()))
 	default:
 		r.forbidCachingOwn(w.Header())
 		writeText(w, result.status(), result.explain())
 	}
-	g.record(r, result, served{})
+	g.record(r, result)
 	return nil
 }
 

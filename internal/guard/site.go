@@ -3,6 +3,7 @@ package guard
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/caddyrobots/caddy-robots/internal/sitefile"
 	"github.com/caddyrobots/caddy-robots/internal/stats"
@@ -15,7 +16,8 @@ type Site struct {
 	Hosts  []string // those that the configuration gives it
 	Guards []*Guard
 
-	feeds []*follower
+	loaded time.Time // when its configuration was
+	feeds  []*follower
 	tally
 }
 
@@ -32,6 +34,7 @@ type tally struct {
 func (s *Shared) SetSites(sites []*Site) {
 	s.sites = slices.SortedFunc(slices.Values(sites), func(a, b *Site) int { return cmp.Compare(a.Name, b.Name) })
 	for _, site := range s.sites {
+		site.loaded = time.Now()
 		for _, g := range site.Guards {
 			site.adopt(g)
 		}
@@ -61,7 +64,7 @@ func (s *Shared) SetSites(sites []*Site) {
 			goOn(site, host)
 		}
 		if site.live == nil {
-			site.tally = tally{live: stats.NewLive(), files: sitefile.NewSite()}
+			site.tally = tally{live: stats.NewLive(site.loaded), files: sitefile.NewSite()}
 		}
 		for _, g := range site.Guards {
 			if g.learner != nil {

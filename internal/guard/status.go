@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -10,29 +11,52 @@ import (
 	"github.com/caddyrobots/caddy-robots/robots"
 )
 
-// maxListedHosts keeps the status of a wildcard site readable.
-const maxListedHosts = 20
+// These keep a status small, and quick to make, however much a server has.
+const (
+	maxListedHosts   = 20 // of a site that takes any host
+	maxDetailedSites = 20
+)
 
-// A Query says what a status is to have.
-type Query struct {
-	Site      string // the name of the one site, or "" for all
-	Hour, Day bool   // the reports of these spans, which take time to make
+// Status returns the state of the site of that name or host, or of all sites if
+// name is "", in the order of their names. It adds the reports of some spans.
+func (s *Shared) Status(name string, now time.Time, spans ...stats.Span) []stats.SiteStatus {
+	sites := slices.DeleteFunc(slices.Clone(s.sites), func(site *Site) bool { return name != "" && name != site.Name })
+	if len(sites) == 0 {
+		sites = slices.DeleteFunc(slices.Clone(s.sites), func(site *Site) bool { return !slices.Contains(site.Hosts, name) })
+	}
+	hosts, all := s.process.hosts.Status(now), make([]stats.SiteStatus, len(sites))
+	for i, site := range sites {
+		all[i] = site.status(hosts[site.files], now)
+	}
+	if len(spans) > 0 {
+		addReports(all, sites, spans, now)
+	}
+	return all
 }
 
-// Status returns the state of the sites, in the order of their names.
-func (s *Shared) Status(query Query, now time.Time) []stats.Site {
-	hosts, sites := s.process.hosts.Status(now), []stats.Site{}
-	for _, site := range s.sites {
-		if query.Site == "" || query.Site == site.Name {
-			sites = append(sites, site.status(query, hosts[site.files], now))
+// addReports gives the busiest sites whole reports, and the others only the sums.
+func addReports(all []stats.SiteStatus, sites []*Site, spans []stats.Span, now time.Time) {
+	requests, busiest := make([]int64, len(sites)), make([]int, len(sites))
+	for i, site := range sites {
+		requests[i], busiest[i] = site.live.Summary(now, spans[0]).Requests, i
+	}
+	slices.SortStableFunc(busiest, func(a, b int) int { return cmp.Compare(requests[b], requests[a]) })
+	for rank, i := range busiest {
+		site, status := sites[i], &all[i]
+		if rank >= maxDetailedSites {
+			status.Brief, status.Decisions = true, []stats.Count{}
+			status.SetReport(spans[0], site.live.Summary(now, spans[0]))
+			continue
+		}
+		for _, span := range spans {
+			status.SetReport(span, site.live.Report(now, span, site.setup(status)))
 		}
 	}
-	return sites
 }
 
-func (site *Site) status(query Query, hosts []sitefile.HostStatus, now time.Time) stats.Site {
+func (site *Site) status(hosts []sitefile.HostStatus, now time.Time) stats.SiteStatus {
 	totals := site.live.Totals()
-	status := stats.Site{
+	status := stats.SiteStatus{
 		Name: site.Name, Decisions: totals.Decisions, DryRun: true,
 		Loads: site.oldLoads + site.files.Loads.Load(), Failures: site.oldFailures + site.files.Failures.Load(),
 	}
@@ -51,18 +75,24 @@ func (site *Site) status(query Query, hosts []sitefile.HostStatus, now time.Time
 	for _, g := range site.Guards {
 		g.addOptions(&status, totals.Challenges, now)
 	}
-
-	setup := stats.Setup{Challenge: status.Challenge != nil, DryRun: status.DryRun, Block: status.Block}
-	if query.Hour {
-		status.Hour = site.live.Report(now, time.Hour, setup)
-	}
-	if query.Day {
-		status.Day = site.live.Report(now, 24*time.Hour, setup)
-	}
 	return status
 }
 
-func (g *Guard) addOptions(status *stats.Site, challenges stats.Challenges, now time.Time) {
+// setup takes an option to be on if any of the site's guards has it.
+func (site *Site) setup(status *stats.SiteStatus) stats.Setup {
+	setup := stats.Setup{
+		Challenge: status.Challenge != nil, Throttle: status.Throttle != nil, DryRun: status.DryRun, Block: status.Block,
+		NoFile: status.HasNoFile(), RulesChanged: status.RulesChanged(), Reloaded: site.loaded,
+	}
+	for _, g := range site.Guards {
+		setup.Verify = setup.Verify || g.config.Verify != nil
+		setup.ServeOff = setup.ServeOff || g.config.ServeOff
+		setup.Crawlers = append(setup.Crawlers, g.config.Crawlers...)
+	}
+	return setup
+}
+
+func (g *Guard) addOptions(status *stats.SiteStatus, challenges stats.Challenges, now time.Time) {
 	status.DryRun = status.DryRun && g.config.DryRun
 	status.Blocked += g.judge.Blocker.Blocklist().Len()
 	for _, word := range g.config.Block {
@@ -74,9 +104,13 @@ func (g *Guard) addOptions(status *stats.Site, challenges stats.Challenges, now 
 	if g.checker != nil && g.checker.RanOut(now) {
 		status.Challenge.BudgetEmpty = true
 	}
+	if g.places != nil {
+		status.Throttle = cmp.Or(status.Throttle, new(stats.ThrottleStatus))
+		status.Throttle.Add(g.places)
+	}
 }
 
-func addHosts(status *stats.Site, hosts []sitefile.HostStatus) {
+func addHosts(status *stats.SiteStatus, hosts []sitefile.HostStatus) {
 	if len(hosts) == 0 {
 		status.Sources = append(status.Sources, stats.Source{Role: stats.Rules, Source: "the site's " + robots.Path, Note: "it is read when the first crawler comes"})
 	}

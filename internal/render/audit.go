@@ -1,9 +1,12 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -15,19 +18,18 @@ import (
 const (
 	tableRows     = 25
 	tablePatterns = 10
+	tableTraffic  = 5
 	detailedBots  = 5
 	detailedHosts = 5
 )
 
 // Audit writes a report for a terminal.
 func Audit(w io.Writer, r *audit.Report) {
-	fmt.Fprintf(w, "%s%s, %s with a browser's header\n", Count(r.Requests, "request"), span(&r.Report), humanize.Comma(r.People))
-	fmt.Fprintf(w, "%s would be denied (%s, %s); %s really got a refusal\n",
-		humanize.Comma(r.Denied), percent(r.Denied, r.Requests), amounts(r.DeniedBytes, r.DeniedBackend), humanize.Comma(r.Refused))
-	writeChecks(w, "", &r.Report)
-	for _, note := range auditNotes(r) {
-		fmt.Fprintln(w, Printable(note))
+	if !r.From.IsZero() {
+		fmt.Fprintf(w, "Requests%s\n", span(&r.Report))
 	}
+	writeLines(w, summary(&r.Report))
+	writeLines(w, auditNotes(r))
 	if len(r.Hosts) == 0 {
 		writeDetails(w, &r.Report)
 		return
@@ -36,13 +38,13 @@ func Audit(w io.Writer, r *audit.Report) {
 	fmt.Fprintln(w)
 	table := NewTable(w, "HOST", "ROBOTS.TXT", "REQUESTS", "BY BOTS", "WOULD DENY", "WOULD CHALLENGE")
 	for _, h := range r.Hosts[:min(len(r.Hosts), tableRows)] {
-		table.Row(hostName(h.Host), h.Robots, humanize.Comma(h.Requests), humanize.Comma(h.ByBots.Requests), humanize.Comma(h.Denied), humanize.Comma(h.WouldChallenge))
+		table.Row(hostName(h.Host), h.Robots, humanize.Comma(h.Requests), humanize.Comma(h.ByBots.Requests), humanize.Comma(h.WouldDeny), humanize.Comma(h.WouldChallenge))
 	}
 	table.Flush()
 	writeMore(w, len(r.Hosts)-tableRows)
 	for _, h := range r.Hosts[:min(len(r.Hosts), detailedHosts)] {
 		fmt.Fprintf(w, "\n== %s ==\n", Printable(hostName(h.Host)))
-		writeChecks(w, "", h.Report)
+		writeLines(w, summary(h.Report))
 		writeDetails(w, h.Report)
 	}
 	if len(r.Hosts) > detailedHosts {
@@ -50,20 +52,68 @@ func Audit(w io.Writer, r *audit.Report) {
 	}
 }
 
+func writeLines(w io.Writer, lines []string) {
+	for _, line := range lines {
+		fmt.Fprintln(w, Printable(line))
+	}
+}
+
+// summary says in a few lines what the figures and charts of the page show.
+func summary(r *stats.Report) []string {
+	lines := []string{fmt.Sprintf("%s: %s from browsers, %s from bots", Count(r.Requests, "request"), humanize.Comma(r.Browsers), humanize.Comma(r.ByBots.Requests))}
+	if r.Refused > 0 {
+		lines = append(lines, fmt.Sprintf("%s refused: %s", humanize.Comma(r.Refused), refusals(r.ByBots)))
+	}
+	if r.WouldDeny > 0 {
+		lines = append(lines, fmt.Sprintf("%s would be denied, but were served and took %s", humanize.Comma(r.WouldDeny), amounts(r.WouldDenyBytes, r.WouldDenyBackend)))
+	}
+	if r.WouldLimit > 0 {
+		lines = append(lines, humanize.Comma(r.WouldLimit)+" would be refused with a 429, but were served")
+	}
+	if r.Checkable() > 0 {
+		lines = append(lines, fmt.Sprintf("Browsers asked for %s: %s", Count(r.Checkable(), "disallowed page"), checks(r.Checks)))
+	}
+	if checked := r.Throttled - r.ByBots.Throttled; checked > 0 {
+		lines = append(lines, "The throttle sent "+Count(checked, "browser")+" to the check")
+	}
+	if r.Timed > 0 && len(r.Timeline.Periods) > 0 {
+		busiest := slices.MaxFunc(r.Timeline.Periods, func(a, b stats.Period) int {
+			return cmp.Or(cmp.Compare(a.Open, b.Open), cmp.Compare(a.Backend, b.Backend))
+		})
+		lines = append(lines, fmt.Sprintf("An answer took %s on average. At the busiest time, %s UTC, it took %s, with %s open at once",
+			duration(mean(r.Backend, r.Timed)), dateTime(busiest.Start), duration(mean(busiest.Backend, busiest.Timed)), Count(busiest.Open, "request")))
+	}
+	return append(lines, accuracy(r)...)
+}
+
+func mean(backend time.Duration, requests int64) time.Duration {
+	return backend / time.Duration(max(requests, 1))
+}
+
 func writeDetails(w io.Writer, r *stats.Report) {
+	writePatterns(w, r.Patterns)
 	writeBots(w, r.Bots)
 	for _, b := range r.Bots[:min(len(r.Bots), detailedBots)] {
-		if b.Denied > 0 {
-			fmt.Fprintf(w, "\n%s would be denied\n", Printable(b.Name))
-			writeDenied(w, "by", b.Rules)
-			writeDenied(w, "at", b.Patterns)
+		if b.ToDeny > 0 {
+			fmt.Fprintf(w, "\nThe rules against %s\n", Printable(b.Name))
+			for _, rule := range b.Rules {
+				fmt.Fprintf(w, "%10s  %s\n", humanize.Comma(rule.Requests), Printable(itemText(rule)))
+			}
 		}
 	}
-	if len(r.Unnamed) > 0 {
-		fmt.Fprintf(w, "\nThe busiest crawlers that no group names:\n  %s\n", Printable(withRequests(r.Unnamed)))
+	for _, table := range (section{Report: r}).TrafficTables() {
+		writeTraffic(w, table)
 	}
-	writePatterns(w, r.Patterns)
-	writeAdvice(w, "", r.Advice)
+	writeAdvice(w, r.Advice, newSitePastes(r.Advice))
+}
+
+func writePatterns(w io.Writer, patterns []stats.Pattern) {
+	fmt.Fprintln(w)
+	table := NewTable(w, "URL PATTERN", "REQUESTS", "FROM BROWSERS", "REFUSED", "WOULD DENY", "BYTES", "BACKEND")
+	for _, p := range patterns[:min(len(patterns), tablePatterns)] {
+		table.Row(p.Text, humanize.Comma(p.Requests), humanize.Comma(p.Browsers), humanize.Comma(p.Refused), humanize.Comma(p.WouldDeny), size(p.Bytes), backend(p.Backend))
+	}
+	table.Flush()
 }
 
 func writeBots(w io.Writer, bots []stats.Bot) {
@@ -71,76 +121,37 @@ func writeBots(w io.Writer, bots []stats.Bot) {
 		return
 	}
 	fmt.Fprintln(w)
-	table := NewTable(w, "BOT", "OPERATOR", "PURPOSE", "GROUP", "REQUESTS", "WOULD DENY", "REFUSED", "BYTES", "BACKEND", "READ ROBOTS.TXT")
-	for _, b := range bots[:min(len(bots), tableRows)] {
-		table.Row(b.Name, b.Operator, purpose(b), b.Group, humanize.Comma(b.Requests), humanize.Comma(b.Denied), humanize.Comma(b.Refused),
-			size(b.Bytes), backend(b.Usage), yesNo(b.FetchedRobots))
+	table := NewTable(w, "BOT", "OPERATOR", "PURPOSE", "GROUP", "REQUESTS", "REFUSED", "WOULD DENY", "BYTES", "BACKEND", "READ ROBOTS.TXT")
+	for _, b := range slices.SortedFunc(slices.Values(bots), stats.Busiest)[:min(len(bots), tableRows)] {
+		table.Row(b.Name, b.Operator, purpose(b), b.Group, humanize.Comma(b.Requests), humanize.Comma(b.Refused), humanize.Comma(b.WouldDeny),
+			size(b.Bytes), backend(b.Backend), yesNo(b.FetchedRobots))
 	}
 	table.Flush()
 	writeMore(w, len(bots)-tableRows)
 }
 
-func writePatterns(w io.Writer, patterns []stats.Pattern) {
-	if len(patterns) == 0 {
+func writeTraffic(w io.Writer, t trafficTable) {
+	if len(t.Rows) == 0 {
 		return
 	}
 	fmt.Fprintln(w)
-	table := NewTable(w, "URL PATTERN", "REQUESTS", "WOULD DENY", "FROM BROWSERS", "BYTES", "BACKEND")
-	for _, p := range patterns[:min(len(patterns), tablePatterns)] {
-		table.Row(p.Text, humanize.Comma(p.Requests), humanize.Comma(p.Denied), humanize.Comma(p.Browsers), size(p.Bytes), backend(p.Usage))
+	table := NewTable(w, "REQUESTS", "BACKEND", strings.ToUpper(t.Title))
+	for _, row := range t.Rows[:min(len(t.Rows), tableTraffic)] {
+		table.Row(humanize.Comma(row.Requests), backend(row.Backend), row.Text)
 	}
 	table.Flush()
 }
 
-func backend(u stats.Usage) string {
-	if u.Timed == 0 {
+// backend returns "" for a time that is not known, or that no request took.
+func backend(d time.Duration) string {
+	if d == 0 {
 		return ""
 	}
-	return duration(u.Backend)
+	return duration(d)
 }
 
 func writeMore(w io.Writer, more int) {
 	if more > 0 {
 		fmt.Fprintf(w, "and %s more; --json and --html have them\n", humanize.Comma(int64(more)))
-	}
-}
-
-func writeDenied(w io.Writer, word string, items []stats.Item) {
-	for _, item := range items[:min(len(items), 3)] {
-		if item.Denied > 0 {
-			fmt.Fprintf(w, "%10s  %s %s\n", humanize.Comma(item.Denied), word, Printable(itemText(item)))
-		}
-	}
-}
-
-func withRequests(bots []stats.Bot) string {
-	var names []string
-	for _, b := range bots {
-		names = append(names, fmt.Sprintf("%s (%s)", b.Name, humanize.Comma(b.Requests)))
-	}
-	return strings.Join(names, ", ")
-}
-
-func writeChecks(w io.Writer, indent string, r *stats.Report) {
-	if r.Checkable() == 0 {
-		return
-	}
-	fmt.Fprintf(w, "%sBrowsers asked for %s: %s\n", indent, Count(r.Checkable(), "disallowed page"), checks(r.Checks))
-	var networks []string
-	for _, n := range r.Networks[:min(len(r.Networks), 3)] {
-		networks = append(networks, fmt.Sprintf("%s (%s)", n.Prefix, humanize.Comma(n.Checkable())))
-	}
-	if len(networks) > 0 {
-		fmt.Fprintf(w, "%s  most from %s\n", indent, strings.Join(networks, ", "))
-	}
-}
-
-func writeAdvice(w io.Writer, indent string, advice []stats.Advice) {
-	for _, a := range advice {
-		fmt.Fprintf(w, "\n%sAdvice: %s\n", indent, Printable(adviceTitle(a)))
-		fmt.Fprintf(w, "%s  %s %s\n", indent, adviceEffect(a), advicePlace(a))
-		for _, line := range a.Lines {
-			fmt.Fprintf(w, "%s    %s\n", indent, Printable(line))
-		}
 	}
 }

@@ -2,19 +2,17 @@ package render
 
 import (
 	"bytes"
-	"crypto/sha256"
 	_ "embed"
-	"encoding/base64"
 	"html/template"
 	"io"
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/caddyrobots/caddy-robots/internal/audit"
+	"github.com/caddyrobots/caddy-robots/internal/csp"
 	"github.com/caddyrobots/caddy-robots/internal/stats"
 )
 
@@ -28,16 +26,11 @@ var (
 )
 
 // pagePolicy lets only the page's own style and script run, and lets it fetch only itself.
-var pagePolicy = "default-src 'none'; style-src " + hashSource(pageStyle) + "; script-src " + hashSource(pageScript) +
+var pagePolicy = "default-src 'none'; style-src " + csp.Hash(pageStyle) + "; script-src " + csp.Hash(pageScript) +
 	"; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"
 
 // ContentSecurityPolicy returns the header to send with [LivePage].
 func ContentSecurityPolicy() string { return pagePolicy + "; frame-ancestors 'self'" }
-
-func hashSource(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-}
 
 // pageTemplate is parsed on demand, as every Caddy with this module would pay for it.
 var pageTemplate = sync.OnceValue(func() *template.Template {
@@ -47,6 +40,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"script": func() template.JS { return template.JS(pageScript) },
 
 		"printable": Printable,
+		"count":     Count[int64],
 		"comma":     humanize.Comma,
 		"size":      size,
 		"duration":  duration,
@@ -55,11 +49,10 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"yesNo":     yesNo,
 		"length":    func(percent float64) string { return strconv.FormatFloat(percent, 'f', 2, 64) + "%" },
 
-		"approximateNote": func() string { return approximateNote },
-
-		"span": span, "purpose": purpose, "itemText": itemText, "backend": backend, "identity": identity, "checks": checks,
-		"adviceTitle": adviceTitle, "adviceEffect": adviceEffect, "advicePlace": advicePlace,
-		"sourceName": sourceName, "sourceContents": sourceContents, "siteOptions": siteOptions,
+		"span": span, "purpose": purpose, "itemText": itemText, "backend": backend, "proof": proof,
+		"checks": checks, "refusals": refusals, "accuracy": accuracy, "outcome": outcome,
+		"adviceTitle": adviceTitle, "adviceEffect": adviceEffect, "pasteOf": pasteOf,
+		"sourceName": sourceName, "sourceContents": sourceContents, "siteOptions": siteOptions, "throttleNote": throttleNote,
 	}).Parse(pageSource))
 })
 
@@ -76,9 +69,9 @@ const auditTitle = "robots.txt audit"
 // AuditPage writes a report as one HTML page that loads nothing else.
 func AuditPage(w io.Writer, r *audit.Report) error {
 	p := page{Title: auditTitle, Subject: strings.Join(r.Robots, ", ")}
-	p.Main = &section{Report: &r.Report, DryRun: true, Warnings: auditNotes(r), IsSum: len(r.Hosts) > 0}
+	p.Main = &section{Report: &r.Report, Warnings: auditNotes(r), IsSum: len(r.Hosts) > 0}
 	for _, host := range r.Hosts {
-		p.Parts = append(p.Parts, section{Name: hostName(host.Host), Robots: host.Robots, Report: host.Report, DryRun: true})
+		p.Parts = append(p.Parts, section{Name: hostName(host.Host), Robots: host.Robots, Report: host.Report})
 	}
 	return p.write(w)
 }
@@ -89,12 +82,11 @@ func IsAuditPage(file io.Reader) bool {
 	return bytes.HasPrefix(start, []byte("<!doctype html>")) && bytes.Contains(start, []byte("<title>"+auditTitle+"</title>"))
 }
 
-// LivePage writes the page of some running sites, from their Hour, or from their
-// Day if span is longer than an hour. The page fetches itself again every few seconds.
-func LivePage(w io.Writer, sites []stats.Site, span time.Duration) error {
-	p := page{Title: "Robots report", Live: true, Day: span > time.Hour}
+// LivePage writes the page of some running sites for one span. The page fetches itself again every few seconds.
+func LivePage(w io.Writer, sites []stats.SiteStatus, span stats.Span) error {
+	p := page{Title: "Robots report", Live: true, Day: span == stats.Day}
 	for i := range sites {
-		p.Parts = append(p.Parts, liveSection(&sites[i], p.Day))
+		p.Parts = append(p.Parts, liveSection(&sites[i], span))
 	}
 	if len(sites) == 1 {
 		p.Main, p.Parts, p.Subject = &p.Parts[0], nil, sites[0].Name

@@ -12,18 +12,17 @@ import (
 
 // These keep a page small enough to send every few seconds.
 const (
-	pageBots     = 500
-	partRows     = 30 // of each table, where there are several sites or hosts
-	detailedPart = 30 // sites or hosts that have more than a row
+	pageRows      = 200 // of each table
+	partRows      = 30  // where there are several sites or hosts
+	detailedParts = 30  // sites or hosts that have more than a row
 )
 
 // A section is the part of a page that is about one site or host.
 type section struct {
 	*stats.Report
 	Name     string
-	Robots   string      // the file of a log's host
-	Site     *stats.Site // nil in an audit
-	DryRun   bool
+	Robots   string            // the file of a log's host
+	Site     *stats.SiteStatus // nil in an audit
 	Warnings []string
 
 	IsSum   bool // of several hosts, so it has no advice or patterns
@@ -31,78 +30,87 @@ type section struct {
 	IsBrief bool // it is only a row in the table of all
 }
 
-func liveSection(site *stats.Site, day bool) section {
-	s := section{Report: site.Hour, Name: site.Name, Site: site, DryRun: site.DryRun, Warnings: siteWarnings(site)}
-	if day {
-		s.Report = site.Day
-	}
-	if s.Report == nil {
-		s.Report = new(stats.Report)
-	}
-	return s
+func liveSection(site *stats.SiteStatus, span stats.Span) section {
+	return section{Report: site.Report(span), Name: site.Name, Site: site, Warnings: siteWarnings(site), IsBrief: site.Brief}
 }
 
 // arrange puts the busiest parts first.
 func arrange(parts []section) {
 	slices.SortStableFunc(parts, func(a, b section) int { return cmp.Compare(b.Requests, a.Requests) })
 	for i := range parts {
-		parts[i].IsPart, parts[i].IsBrief = true, i >= detailedPart
+		parts[i].IsPart = true
+		parts[i].IsBrief = parts[i].IsBrief || i >= detailedParts
 	}
 }
 
 // The methods are for the template.
 
-func (s section) Chart() *chart { return newChart(s.Report, s.DryRun) }
+func (s section) Charts() []*chart { return chartsOf(s.Report) }
 
-func (s section) DeniedWord() string { return deniedWord(s.DryRun) }
+// OfBrowsers returns what browsers have cost, and how many the throttle has checked.
+func (s section) OfBrowsers() stats.Usage {
+	return stats.Usage{Bytes: s.Bytes - s.ByBots.Bytes, Backend: s.Backend - s.ByBots.Backend, Throttled: s.Throttled - s.ByBots.Throttled}
+}
+
+// ShowsRefused is false where nothing was enforced, as in a dry run.
+func (s section) ShowsRefused() bool { return s.Refused > 0 || s.WouldRefuse() == 0 }
+
+// Directive returns all advice for the directive as a whole one, if that saves its reader some work.
+func (s section) Directive() *paste {
+	if s.Site != nil {
+		return nil
+	}
+	for _, p := range newSitePastes(s.Advice) {
+		if p.place == stats.InDirective {
+			return &p
+		}
+	}
+	return nil
+}
 
 func (s section) rows() int {
 	if s.IsPart {
 		return partRows
 	}
-	return pageBots
+	return pageRows
 }
 
 // TopBots returns the bots to list, the busiest first.
-func (s section) TopBots() []stats.Bot { return busiestFirst(s.Bots[:min(len(s.Bots), s.rows())]) }
-
-func busiestFirst(bots []stats.Bot) []stats.Bot {
-	return slices.SortedStableFunc(slices.Values(bots), func(a, b stats.Bot) int { return cmp.Compare(b.Requests, a.Requests) })
+func (s section) TopBots() []stats.Bot {
+	return slices.SortedFunc(slices.Values(s.Bots), stats.Busiest)[:min(len(s.Bots), s.rows())]
 }
 
 func (s section) TopPatterns() []stats.Pattern { return s.Patterns[:min(len(s.Patterns), s.rows())] }
 
-// BotShare returns a bot's requests in percent of those of the busiest.
-func (s section) BotShare(requests int64) float64 {
-	var most int64
-	for i := range s.Bots {
-		most = max(most, s.Bots[i].Requests)
-	}
-	return 100 * float64(requests) / float64(most)
+// A trafficTable lists networks or headers.
+type trafficTable struct {
+	section
+	Title, Heading, Note string
+	Rows                 []stats.Header
 }
 
-// PatternShare returns a pattern's cost in percent of that of the first.
+func (s section) TrafficTables() []trafficTable {
+	var networks []stats.Header
+	for _, n := range s.Networks {
+		networks = append(networks, stats.Header{Text: n.Prefix.String(), Traffic: n.Traffic})
+	}
+	return []trafficTable{
+		{s, "Networks", "Network", "the busiest, with bots and browsers", networks},
+		{s, "Browsers' headers", "User-Agent", "one that stands out is often a fleet of scrapers", s.Headers},
+	}
+}
+
+// Share returns some requests in percent of all.
+func (s section) Share(requests int64) float64 {
+	return min(100*float64(requests)/float64(s.Requests), 100)
+}
+
+// PatternShare returns a pattern's part of the backend time, if that is known.
 func (s section) PatternShare(p stats.Pattern) float64 {
-	if first := s.Patterns[0]; first.Backend > 0 {
-		return 100 * float64(p.Backend) / float64(first.Backend)
+	if s.Backend > 0 {
+		return 100 * float64(p.Backend) / float64(s.Backend)
 	}
-	return 100 * float64(p.Requests) / float64(s.Patterns[0].Requests)
-}
-
-// NetworkShare returns a network's requests in percent of those of the first.
-func (s section) NetworkShare(n stats.Network) float64 {
-	return 100 * float64(n.Checkable()) / float64(s.Networks[0].Checkable())
-}
-
-// Saved estimates what the refused requests would have taken, from the bots' requests that were answered.
-func (s section) Saved() string {
-	bots := s.ByBots
-	answered := bots.Timed
-	if bots.Refused == 0 || answered == 0 {
-		return ""
-	}
-	times := float64(bots.Refused) / float64(answered)
-	return amounts(int64(times*float64(bots.Bytes-bots.DeniedBytes)), time.Duration(times*float64(bots.Backend)))
+	return s.Share(p.Requests)
 }
 
 // IsHere reports whether a bot has come in the last minute.
@@ -110,13 +118,18 @@ func (s section) IsHere(b stats.Bot) bool { return s.Site != nil && s.To.Sub(b.L
 
 func (s section) LastSeen(b stats.Bot) string {
 	if s.Site == nil {
-		return b.LastSeen.Format(timeLayout) + " UTC"
+		return dateTime(b.LastSeen) + " UTC"
 	}
 	return humanize.RelTime(b.LastSeen, s.To, "ago", "ago")
 }
 
-// identity says what verify found, or returns "" if it proved nothing.
-func identity(b stats.Bot) string {
+// outcome says what became of a bot's requests for one item, or returns "" if the rules allow them.
+func outcome(item stats.Item) string {
+	return shares(share{item.Refused, "refused"}, share{item.ToDeny - item.Refused, "would be refused"})
+}
+
+// proof says what verify found, or returns "" if it proved nothing.
+func proof(b stats.Bot) string {
 	switch {
 	case b.Impostors == b.Requests:
 		return "impostor"

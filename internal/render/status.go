@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -23,7 +24,7 @@ func Status(w io.Writer, status stats.Status) {
 	}
 }
 
-func writeSite(w io.Writer, site *stats.Site) {
+func writeSite(w io.Writer, site *stats.SiteStatus) {
 	fmt.Fprintln(w, Printable(site.Name))
 	for _, source := range site.Sources {
 		fmt.Fprintf(w, "  %s: %s\n", Printable(sourceName(source)), Printable(sourceContents(source)))
@@ -37,13 +38,28 @@ func writeSite(w io.Writer, site *stats.Site) {
 	for _, line := range slices.Concat(siteOptions(site), siteWarnings(site)) {
 		fmt.Fprintf(w, "  %s\n", Printable(line))
 	}
+	if site.Throttle != nil {
+		writeThrottle(w, site)
+	}
 	if len(site.Decisions) > 0 {
 		fmt.Fprintln(w, "\n  Since the start:")
 		writeDecisions(w, site.Decisions)
 	}
 	if site.Hour != nil && site.Hour.Requests > 0 {
-		writeHour(w, site.Hour, site.DryRun)
+		writeHour(w, site.Hour)
 	}
+	if site.Brief {
+		fmt.Fprintln(w, "  For its details, use --site.")
+	}
+}
+
+func writeThrottle(w io.Writer, site *stats.SiteStatus) {
+	fmt.Fprintf(w, "\n  The throttle (%s):\n", throttleNote(site))
+	table := NewTable(w, "  ROW", "OPEN", "WAITING", "MOST OPEN AT ONCE", "GOT NO PLACE")
+	for _, row := range site.Throttle.Rows {
+		table.Row("  "+row.Row, humanize.Comma(row.Open), humanize.Comma(row.Waiting), humanize.Comma(row.MostOpen), humanize.Comma(row.Refused))
+	}
+	table.Flush()
 }
 
 func writeDecisions(w io.Writer, counts []stats.Count) {
@@ -61,24 +77,28 @@ func writeDecisions(w io.Writer, counts []stats.Count) {
 	table.Flush()
 }
 
-func writeHour(w io.Writer, r *stats.Report, dryRun bool) {
-	fmt.Fprintf(w, "\n  In the last hour: %s, %s by bots, %s %s\n",
-		Count(r.Requests, "request"), humanize.Comma(r.ByBots.Requests), humanize.Comma(r.Denied), deniedWord(dryRun))
-	if len(r.Bots) > 0 {
-		bots := busiestFirst(r.Bots)
-		fmt.Fprintf(w, "  The busiest bots: %s\n", Printable(withRequests(bots[:min(len(bots), detailedBots)])))
+func writeHour(w io.Writer, r *stats.Report) {
+	fmt.Fprintf(w, "\n  Since %s UTC:\n", dateTime(r.From))
+	for _, line := range summary(r) {
+		fmt.Fprintf(w, "  %s\n", line)
 	}
+	writeBusiest(w, "bots", slices.SortedFunc(slices.Values(r.Bots), stats.Busiest), func(b stats.Bot) (string, int64) { return b.Name, b.Requests })
+	writeBusiest(w, "networks", r.Networks, func(n stats.Network) (string, int64) { return n.Prefix.String(), n.Requests })
+	writeBusiest(w, "browser's header", r.Headers[:min(len(r.Headers), 1)], func(h stats.Header) (string, int64) { return h.Text, h.Requests })
 	if len(r.Patterns) > 0 {
 		p := r.Patterns[0]
 		fmt.Fprintf(w, "  The costliest URLs: %s (%s, %s)\n", Printable(p.Text), Count(p.Requests, "request"), amounts(p.Bytes, p.Backend))
 	}
-	writeChecks(w, "  ", r)
-	writeAdvice(w, "  ", r.Advice)
+	writeAdvice(w, r.Advice, pastesOf(r.Advice))
 }
 
-func deniedWord(dryRun bool) string {
-	if dryRun {
-		return "would be denied"
+func writeBusiest[R any](w io.Writer, what string, rows []R, read func(R) (name string, requests int64)) {
+	var names []string
+	for _, row := range rows[:min(len(rows), detailedBots)] {
+		name, requests := read(row)
+		names = append(names, fmt.Sprintf("%s (%s)", Printable(name), humanize.Comma(requests)))
 	}
-	return "denied"
+	if len(names) > 0 {
+		fmt.Fprintf(w, "  The busiest %s: %s\n", what, strings.Join(names, ", "))
+	}
 }

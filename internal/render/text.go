@@ -5,23 +5,17 @@ package render
 import (
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/caddyrobots/caddy-robots/internal/safetext"
 )
 
-// Printable escapes what a terminal would take as a command.
-func Printable(text string) string {
-	if utf8.ValidString(text) && !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) }) {
-		return text
-	}
-	quoted := strconv.Quote(text)
-	return strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`)
-}
+// Printable is [safetext.Printable].
+func Printable(text string) string { return safetext.Printable(text) }
 
 // A Table lines up rows of text.
 type Table struct {
@@ -69,6 +63,8 @@ func yesNo(b bool) string {
 // duration has two or three digits, in the unit that suits.
 func duration(d time.Duration) string {
 	switch {
+	case d < 10*time.Millisecond && d%time.Millisecond != 0:
+		return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
 	case d < time.Second:
 		return fmt.Sprintf("%d ms", d.Round(time.Millisecond).Milliseconds())
 	case d < 100*time.Second:

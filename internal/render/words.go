@@ -5,21 +5,18 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/caddyrobots/caddy-robots/internal/accesslog"
 	"github.com/caddyrobots/caddy-robots/internal/audit"
 	"github.com/caddyrobots/caddy-robots/internal/stats"
 )
 
-const (
-	timeLayout = "2006-01-02 15:04"
-
-	approximateNote = "There were too many different names, paths or addresses to keep them all, so counts in the lists may be low. The totals are exact."
-)
+// All times are shown in UTC, which is also the zone of the logs and the JSON.
+func dateTime(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") }
 
 func itemText(item stats.Item) string {
 	if item.Line == 0 {
@@ -36,7 +33,7 @@ func span(r *stats.Report) string {
 	if r.From.IsZero() {
 		return ""
 	}
-	return fmt.Sprintf(" from %s to %s UTC", r.From.Format(timeLayout), r.To.Format(timeLayout))
+	return fmt.Sprintf(" from %s to %s UTC", dateTime(r.From), dateTime(r.To))
 }
 
 // amounts joins those of bytes and backend time that are known.
@@ -47,54 +44,43 @@ func amounts(bytes int64, backend time.Duration) string {
 	return size(bytes) + " and " + duration(backend) + " of backend time"
 }
 
-func adviceTitle(a stats.Advice) string {
-	switch {
-	case a.Kind == stats.AddDisallow:
-		return "Keep crawlers out of " + a.Trap.String()
-	case a.Kind == stats.AddChallenge:
-		return "Check browsers on disallowed pages"
-	case a.Kind == stats.EndDryRun:
-		return "Start to enforce"
-	case a.Purpose != "":
-		return fmt.Sprintf("Block all %s crawlers, such as %s", a.Purpose, strings.Join(a.Bots, ", "))
-	}
-	return "Block " + strings.Join(a.Bots, ", ")
+// A share is a number, and what is true of so many requests.
+type share struct {
+	requests int64
+	words    string
 }
 
-func adviceEffect(a stats.Advice) string {
-	verb := "stopped"
-	if a.Kind == stats.AddChallenge {
-		verb = "checked"
+// shares joins those that are not zero.
+func shares(all ...share) string {
+	var parts []string
+	for _, s := range all {
+		if s.requests > 0 {
+			parts = append(parts, humanize.Comma(s.requests)+" "+s.words)
+		}
 	}
-	return fmt.Sprintf("This would have %s %s, which took %s.", verb, Count(a.Requests, "request"), amounts(a.Bytes, a.Backend))
+	return strings.Join(parts, ", ")
 }
 
-func advicePlace(a stats.Advice) string {
-	switch a.Kind {
-	case stats.AddDisallow:
-		return "Add to robots.txt:"
-	case stats.EndDryRun:
-		return "If no bot that you need is among the denied, remove dry_run from the robots directive."
-	}
-	return "Add to the robots directive:"
+// refusals says why bots were refused, or returns "".
+func refusals(bots stats.Usage) string {
+	others := bots.Refused - bots.Denied() - bots.Limited() - bots.Throttled // Only a log has them.
+	return shares(share{bots.Denied(), "by a rule"}, share{bots.Limited(), "over Crawl-delay"}, share{bots.Throttled, "by the throttle"}, share{others, "by the site"})
 }
 
 // checks says what became of browsers on disallowed pages, or returns "".
 func checks(c stats.Checks) string {
-	if c.Checkable() == 0 {
-		return ""
+	return shares(share{c.WouldChallenge, "not checked"}, share{c.Shown, "got the check"}, share{c.Passed, "passed it"}, share{c.Admitted, "had a pass"})
+}
+
+// accuracy says which figures of a report are not exact.
+func accuracy(r *stats.Report) (notes []string) {
+	if r.Sampled {
+		notes = append(notes, "Requests came so fast that only a sample was measured. The counts of browsers, bots and refusals are exact, and all other figures are estimates.")
 	}
-	var parts []string
-	if c.WouldChallenge > 0 {
-		parts = append(parts, "challenge would check "+humanize.Comma(c.WouldChallenge))
+	if r.Approximate {
+		notes = append(notes, "There were too many names, URLs, networks or headers to keep them all, so counts in the lists may be low.")
 	}
-	if c.Shown+c.Passed > 0 {
-		parts = append(parts, humanize.Comma(c.Shown)+" got the check", humanize.Comma(c.Passed)+" passed it")
-	}
-	if c.Admitted > 0 {
-		parts = append(parts, humanize.Comma(c.Admitted)+" had a pass")
-	}
-	return strings.Join(parts, ", ")
+	return notes
 }
 
 // auditNotes says what the figures of an audit leave out or rest on.
@@ -109,6 +95,12 @@ func auditNotes(r *audit.Report) (notes []string) {
 	if r.OtherHosts > 0 {
 		notes = append(notes, "Left out "+Count(r.OtherHosts, "request")+" for other hosts.")
 	}
+	if r.OtherTimes > 0 {
+		notes = append(notes, "Left out "+Count(r.OtherTimes, "request")+" from other times.")
+	}
+	if r.CutByJournal > 0 {
+		notes = append(notes, "Lost "+Count(r.CutByJournal, "line")+": "+accesslog.JournalHint+".")
+	}
 	if first := r.FirstSkipped; first != nil {
 		notes = append(notes, fmt.Sprintf("Skipped %s. The first is %s:%d: %s", Count(r.Skipped, "unreadable line"), first.File, first.Line, first.Text))
 	}
@@ -118,24 +110,24 @@ func auditNotes(r *audit.Report) (notes []string) {
 	if r.GuessedPages > 0 {
 		notes = append(notes, "The log has no request headers, so what challenge would check is a guess from the URLs.")
 	}
-	if r.Approximate || slices.ContainsFunc(r.Hosts, func(h audit.Host) bool { return h.Approximate }) {
-		notes = append(notes, approximateNote)
-	}
 	return notes
 }
 
 // siteWarnings returns the warnings about a running site, such as a source that fails.
-func siteWarnings(site *stats.Site) (warnings []string) {
-	if hasNoFile(site) && site.Blocked > 0 {
+func siteWarnings(site *stats.SiteStatus) (warnings []string) {
+	if site.HasNoFile() && site.Blocked > 0 {
 		warnings = append(warnings, "This site has no robots.txt, so only block is enforced.")
-	} else if hasNoFile(site) {
+	} else if site.HasNoFile() {
 		warnings = append(warnings, "This site has no robots.txt, so nothing is enforced.")
 	}
 	if site.DryRun {
-		warnings = append(warnings, "This is a dry run: requests are counted, but none is denied.")
+		warnings = append(warnings, "This is a dry run: requests are counted, but none is refused or made to wait.")
 	}
 	if site.FailingSources > 0 {
 		warnings = append(warnings, Count(site.FailingSources, "source")+" failed to load. The last good copy, if there is one, stays in use.")
+	}
+	if site.Throttle != nil && site.Throttle.Busy {
+		warnings = append(warnings, "The site is busy, and the throttle is holding robots back.")
 	}
 	if site.Challenge != nil && site.Challenge.BudgetEmpty {
 		warnings = append(warnings, "The challenge's automatic budget is empty, so people must press the button. On a busy site, raise automatic.")
@@ -143,15 +135,8 @@ func siteWarnings(site *stats.Site) (warnings []string) {
 	return warnings
 }
 
-// hasNoFile reports whether the site has said that it has no file, and has given no rules to anyone.
-func hasNoFile(site *stats.Site) bool {
-	return site.MoreHosts == 0 &&
-		slices.ContainsFunc(site.Sources, func(s stats.Source) bool { return s.NoFile }) &&
-		!slices.ContainsFunc(site.Sources, func(s stats.Source) bool { return s.Role == stats.Rules && !s.NoFile && !s.Loaded.IsZero() })
-}
-
 // siteOptions says what block and challenge do on a site.
-func siteOptions(site *stats.Site) (lines []string) {
+func siteOptions(site *stats.SiteStatus) (lines []string) {
 	if len(site.Block) > 0 {
 		lines = append(lines, fmt.Sprintf("block %s adds %s", strings.Join(site.Block, " "), Count(site.Blocked, "name")))
 	}
@@ -162,10 +147,22 @@ func siteOptions(site *stats.Site) (lines []string) {
 	return lines
 }
 
+// throttleNote says what the columns of the throttle's rows are about.
+func throttleNote(site *stats.SiteStatus) string {
+	note := "each row has " + Count(site.Throttle.Places, "place")
+	if site.DryRun {
+		note += "; in a row that had more open at once, some would have waited"
+	}
+	return note
+}
+
 func sourceName(source stats.Source) string {
 	name := fmt.Sprintf("%s from %s", source.Role, source.Source)
 	if source.For != "" {
 		name += " for " + source.For
+	}
+	if source.Proxied {
+		name += " through a proxy"
 	}
 	return name
 }
@@ -187,7 +184,7 @@ func sourceContents(source stats.Source) string {
 		parts = []string{Count(source.Rules, "key")}
 	}
 	if !source.Loaded.IsZero() {
-		parts = append(parts, "loaded "+source.Loaded.Local().Format(time.DateTime+" MST"))
+		parts = append(parts, "loaded "+source.Loaded.UTC().Format(time.DateTime+" MST"))
 	}
 	if source.Note != "" {
 		parts = append(parts, source.Note)

@@ -4,92 +4,137 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/caddyrobots/caddy-robots/enforce/agent"
 )
 
 const (
-	// Advice is given for at least minRequests requests, which make up at least
-	// one part in minShare of what bots cost.
+	// Advice is given for at least minRequests requests. One that shuts clients
+	// out also needs one part in minShare of the cost, or in nameShare for one name.
 	minRequests = 10
 	minShare    = 100
-
-	maxAdvice = 8
+	nameShare   = 10
 )
 
-// A Setup is what a site has switched on already, and so needs no advice about.
+// A Setup is what a site has already, which advice must fit and need not repeat.
 type Setup struct {
-	Challenge, DryRun bool
-	Block             []string // the words of the block option
+	Challenge, Throttle, Verify bool
+	DryRun, ServeOff            bool
+	Block, Crawlers             []string // the words of those options
+	NoFile                      bool     // the site has no robots.txt to add to
+
+	// Advice for the file, or for Caddy's own options, may have been followed at
+	// these times. It is given again once a later request shows that it was not.
+	RulesChanged, Reloaded time.Time
 }
 
 // An AdviceKind is what a piece of advice would change.
 type AdviceKind string
 
-// The kinds of advice. The lines of the first go in the robots.txt, and those
-// of the next two in the robots directive. The last has none.
+// The kinds of advice.
 const (
-	AddDisallow  AdviceKind = "disallow"
-	AddBlock     AdviceKind = "block"
-	AddChallenge AdviceKind = "challenge"
-	EndDryRun    AdviceKind = "enforce"
+	AddStarter     AdviceKind = "disallow"
+	AddBlock       AdviceKind = "block"
+	AddChallenge   AdviceKind = "challenge"
+	AddThrottle    AdviceKind = "throttle"
+	AddCrawlers    AdviceKind = "crawlers"
+	AddVerify      AdviceKind = "verify"
+	TrustProxy     AdviceKind = "trusted_proxies"
+	StartEnforcing AdviceKind = "enforce"
 )
 
-// Advice is a change, and the requests that it would have stopped or checked.
-// Two pieces of advice may count the same request.
+// A Place is where the lines of some advice go.
+type Place string
+
+// The places.
+const (
+	InRobotsTxt     Place = "robots.txt"
+	InDirective     Place = "directive"
+	InGlobalOptions Place = "global_options"
+)
+
+// Advice is a change, and the requests that it would have met. Two pieces of
+// advice may count the same request.
 type Advice struct {
 	Kind  AdviceKind `json:"kind"`
-	Lines []string   `json:"lines"` // to be pasted
+	Place Place      `json:"place"`
+	Lines []string   `json:"lines"` // to be pasted; ending a dry run has none
 
-	Pattern string   `json:"pattern,omitempty"` // of a Disallow
-	Trap    Trap     `json:"trap,omitzero"`
+	App     string   `json:"app,omitempty"`     // of a starter
 	Purpose string   `json:"purpose,omitempty"` // of a block that is not for one name
-	Bots    []string `json:"bots,omitempty"`    // the busiest of those that block would stop
+	Bots    []string `json:"bots,omitempty"`    // the busiest of those that it is about
 
 	Requests int64         `json:"requests"`
+	Browsers int64         `json:"browsers,omitempty"` // the part of a starter's requests that only the challenge stops
 	Bytes    int64         `json:"bytes"`
 	Backend  time.Duration `json:"backend_ns"`
 }
 
-// A cost is what some requests took from the site.
-type cost struct {
-	requests, bytes int64
-	backend         time.Duration
-}
-
-func costOf(u *Usage) cost { return cost{u.Requests, u.Bytes, u.Backend} }
-
-func (c cost) weight() int64 { return c.requests + c.backend.Milliseconds() }
-
-func (c *cost) add(more *cost) {
-	c.requests += more.requests
-	c.bytes += more.bytes
-	c.backend += more.backend
-}
-
 func (c cost) advice(kind AdviceKind, lines ...string) Advice {
-	return Advice{Kind: kind, Lines: lines, Requests: c.requests, Bytes: c.bytes, Backend: c.backend}
+	return Advice{Kind: kind, Place: InDirective, Lines: append([]string{}, lines...), Requests: c.requests, Bytes: c.bytes, Backend: c.backend}
 }
 
-// isPartOf reports whether c is at least one part in share of the whole, by any measure.
-func (c cost) isPartOf(whole *Usage, share int64) bool {
-	return c.requests >= minRequests &&
-		(c.requests >= whole.Requests/share || c.bytes > whole.Bytes/share || c.backend > whole.Backend/time.Duration(share))
-}
-
-// advise returns the advice that would save most first.
-func (t *Tally) advise(setup Setup) []Advice {
-	advice := append([]Advice{}, slices.Concat(t.adviseDisallow(), t.adviseBlock(setup.Block))...)
-	if !setup.Challenge && t.unchecked.requests >= minRequests {
-		advice = append(advice, t.unchecked.advice(AddChallenge, "challenge"))
-	}
-	slices.SortFunc(advice, func(a, b Advice) int {
-		return cmp.Or(cmp.Compare(b.Backend, a.Backend), cmp.Compare(b.Requests, a.Requests), slices.Compare(a.Lines, b.Lines))
+// advise returns the advice about the most work first.
+func (t *Tally) advise(setup *Setup) []Advice {
+	starter, browsers := t.adviseStarter(setup)
+	crawlers := t.adviseCrawlers(setup)
+	advice := slices.Concat(
+		starter, t.adviseChallenge(setup, browsers),
+		t.adviseBlock(setup), crawlers, t.adviseVerify(setup),
+		t.adviseThrottle(setup, len(crawlers) > 0),
+	)
+	slices.SortStableFunc(advice, func(a, b Advice) int {
+		return cmp.Or(cmp.Compare(b.Backend, a.Backend), cmp.Compare(b.Requests, a.Requests))
 	})
-	advice = advice[:min(len(advice), maxAdvice)]
-
-	if spared := t.byBots.Denied + t.byBots.Limited - t.byBots.Refused; setup.DryRun && spared > 0 {
-		end := cost{spared, t.byBots.DeniedBytes, t.byBots.DeniedBackend}.advice(EndDryRun)
-		end.Lines = []string{}
-		advice = append(advice, end)
+	advice = append(advice, t.adviseProxy(setup)...)
+	if bots := &t.sums.ByBots; setup.DryRun && bots.WouldRefuse() > 0 {
+		advice = append(advice, cost{requests: bots.WouldRefuse(), bytes: bots.WouldDenyBytes, backend: bots.WouldDenyBackend}.advice(StartEnforcing))
 	}
-	return advice
+	return append([]Advice{}, advice...)
+}
+
+// adviseChallenge also counts the browsers on the pages that a starter would disallow.
+func (t *Tally) adviseChallenge(setup *Setup, browsers cost) []Advice {
+	browsers.add(&t.evidence.unchecked)
+	if setup.Challenge || browsers.requests < minRequests {
+		return nil
+	}
+	return []Advice{browsers.advice(AddChallenge, "challenge")}
+}
+
+// adviseThrottle counts tools and services only if some are to become crawlers, as no others ever wait.
+func (t *Tally) adviseThrottle(setup *Setup, withTools bool) []Advice {
+	var sum cost
+	var lines []string
+	crowded := &t.evidence.crowded
+	if browsers := &crowded[agent.Person]; browsers.requests >= minRequests && (!setup.Challenge || !setup.Throttle) {
+		sum.add(browsers)
+		if !setup.Challenge {
+			lines = append(lines, "challenge")
+		}
+	}
+	if !setup.Throttle {
+		sum.add(&crowded[agent.Crawler])
+		if withTools {
+			sum.add(&crowded[agent.Tool])
+			sum.add(&crowded[agent.Service])
+		}
+		lines = append(lines, "throttle 2") // That suits the smallest apps, such as php-fpm with its default of 5 workers.
+	}
+	if sum.requests < minRequests {
+		return nil
+	}
+	return []Advice{sum.advice(AddThrottle, lines...)}
+}
+
+func (t *Tally) adviseProxy(setup *Setup) []Advice {
+	for network, c := range t.evidence.proxies.all() {
+		// A few, such as a local health check, may come directly.
+		if c.requests >= max(minRequests, t.sums.Requests*9/10) && c.wentOnAfter(setup.Reloaded) {
+			a := c.advice(TrustProxy, "servers {", "    trusted_proxies static "+network, "}")
+			a.Place = InGlobalOptions
+			return []Advice{a}
+		}
+	}
+	return nil
 }

@@ -2,15 +2,15 @@ package stats
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
 	"github.com/caddyrobots/caddy-robots/enforce/verify"
+	"github.com/caddyrobots/caddy-robots/internal/safetext"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
 
@@ -18,245 +18,194 @@ const (
 	topItems   = 5
 	topUnnamed = 10
 
-	maxName = 64
-	maxText = 200 // of a path or a rule
+	// itemsPerBot is how much larger a table of items is than one of bots.
+	itemsPerBot = 3
 )
 
-// A bot is the row of one client.
+// bots is the tables that have a row for each bot, or for each of its items.
+type bots struct {
+	// They are apart so that invented names cannot push out a quiet search engine.
+	catalogued, strangers table[bot]
+
+	patterns, paths, rules table[Hits] // under an itemKey
+}
+
+// A bot is the row of one name.
 type bot struct {
 	Usage
-	name, group         string
 	client              *agent.Client
-	verified, impostors int64
-	blockable           cost  // what block would have stopped
-	lastSeen            int64 // in Unix time
 	kind                agent.Kind
-	named               bool // some group of the file is for it
+	named               bool // its group is not that of *
 	fetchedRobots       bool
+	group               string
+	verified, impostors int64
+	lastSeen            int64 // in Unix time
 
-	patterns table[hits]
-	rules    table[hits]  // under the keys of appendRuleKey
-	paths    *table[hits] // nil unless the Tally keeps paths
+	blockable cost // what block would have stopped
+	pressure  pressure
 }
 
 func (b bot) weight() int64 { return b.Requests }
-
-type hits struct{ requests, denied int64 }
-
-func (h hits) weight() int64 { return h.requests + h.denied }
-
-func (h *hits) add(more *hits) {
-	h.requests += more.requests
-	h.denied += more.denied
-}
-
-// botOf returns the row of the event's client, or nil if there is no room for it.
-func (t *Tally) botOf(e *Event) *bot {
-	var b *bot
-	if e.Client != nil {
-		b = t.catalogued.get([]byte(e.Client.Name), &t.rooms.catalogued)
-	} else {
-		var buf [maxName]byte
-		b = t.strangers.get(appendStrangerKey(buf[:0], e), &t.rooms.strangers)
-	}
-	if b != nil && b.name == "" {
-		b.name, b.client, b.kind = nameOf(e), e.Client, e.Decision.Kind
-	}
-	return b
-}
-
-// appendStrangerKey folds a name's case, as groups do.
-func appendStrangerKey(key []byte, e *Event) []byte {
-	name := e.Decision.Bot
-	switch {
-	case name == "" && e.NoUserAgent:
-		return key
-	case name == "":
-		return append(key, 0, byte(e.Decision.Kind))
-	}
-	for _, c := range []byte(name[:min(len(name), maxName)]) {
-		if 'A' <= c && c <= 'Z' {
-			c += 'a' - 'A'
-		}
-		key = append(key, c)
-	}
-	return key
-}
 
 func nameOf(e *Event) string {
 	switch {
 	case e.Client != nil:
 		return e.Client.Name
 	case e.Decision.Bot != "":
-		return Clip(e.Decision.Bot, maxName)
+		return safetext.Clip(e.Decision.Bot, maxName)
 	case e.NoUserAgent:
 		return "(no User-Agent)"
 	}
 	return "(" + e.Decision.Kind.String() + " with no name)"
 }
 
-// Clip returns a copy of text that has at most n bytes of it, so that what is
-// kept is bounded and holds on to no request, file or block of a log.
-func Clip(text string, n int) string {
-	if len(text) > n {
-		for n > 0 && !utf8.RuneStart(text[n]) {
-			n--
-		}
-		return text[:n] + "..."
+func (t *Tally) addToBot(e *Event, u *Usage) {
+	name, rows := nameOf(e), &t.bots.strangers
+	if e.Client != nil {
+		rows = &t.bots.catalogued
 	}
-	return strings.Clone(text)
+	rows.get(name, t.size).count(e, u)
+	if e.Weight == 0 {
+		return
+	}
+
+	hits, size := Hits{e.Weight, u.ToDeny * e.Weight, u.Refused * e.Weight}, itemsPerBot*t.size
+	t.bots.patterns.get(itemKey(name, 0, e.URL.pattern), size).add(&hits)
+	if t.keepsPaths {
+		t.bots.paths.get(itemKey(name, 0, cmp.Or(enforce.PathOf(e.Target), e.Target)), size).add(&hits)
+	}
+	if e.Decision.Verdict != enforce.Allow {
+		rule, line := e.Decision.Reason()
+		if e.Decision.Source == enforce.BlockSource && e.Decision.Cause == enforce.Rules {
+			rule, line = "Disallow: / (block)", 0
+		}
+		t.bots.rules.get(itemKey(name, line, rule), size).add(&hits)
+	}
 }
 
-func (t *Tally) addToBot(b *bot, e *Event, u *Usage, url *shape) {
-	d := &e.Decision
-	b.add(u)
+// itemKey joins its parts by line ends, which no name has.
+func itemKey(bot string, line int, text string) string {
+	return bot + "\n" + strconv.Itoa(line) + "\n" + safetext.Clip(text, maxText)
+}
+
+func (b *bot) count(e *Event, u *Usage) {
+	d, readsRules := &e.Decision, enforce.PathOf(e.Target) == robots.Path
+	b.Usage.add(u)
+	b.client, b.kind = e.Client, d.Kind
 	b.lastSeen = max(b.lastSeen, e.Time.Unix())
-	b.fetchedRobots = b.fetchedRobots || url.path == robots.Path
-	b.named = b.named || d.Group != "" && d.Choice != enforce.ByWildcard
+	b.fetchedRobots = b.fetchedRobots || readsRules
 	// No group applies to some methods, and a twin's group is not the bot's own.
-	if b.group == "" && d.Choice != enforce.ByTwin {
-		b.group = Clip(d.Group, maxName)
+	if group := safetext.Clip(d.Group, maxName); group != b.group && group != "" && d.Choice != enforce.ByTwin {
+		b.group, b.named = strings.Clone(group), d.Choice != enforce.ByWildcard
 	}
-	switch e.Identity {
+	switch e.Authenticity {
 	case verify.Verified:
 		b.verified++
 	case verify.Impostor:
 		b.impostors++
 	}
-	if isBlockable(e, url) {
-		b.blockable.add(new(costOf(u)))
-	}
-
-	var buf [maxText + 24]byte
-	t.hit(&b.patterns, url.pattern(), u)
-	if t.keepsPaths {
-		if b.paths == nil {
-			b.paths = new(table[hits])
-		}
-		t.hit(b.paths, appendClipped(buf[:0], cmp.Or(url.path, e.Target)), u)
-	}
-	if d.Verdict == enforce.Deny {
-		t.hit(&b.rules, appendRuleKey(buf[:0], d), u)
+	if e.Weight > 0 && !readsRules && isBlockable(d) {
+		b.blockable.count(e)
+		b.pressure.count(e)
 	}
 }
 
-func (t *Tally) hit(items *table[hits], key []byte, u *Usage) {
-	if h := items.get(key, &t.rooms.items); h != nil {
-		h.add(&hits{u.Requests, u.Denied})
+func (b *bot) add(more *bot) {
+	if more.lastSeen >= b.lastSeen { // The later one tells of the present file and options.
+		b.client, b.kind, b.lastSeen = more.client, more.kind, more.lastSeen
+		b.group, b.named = more.group, more.named
 	}
+	b.Usage.add(&more.Usage)
+	b.verified += more.verified
+	b.impostors += more.impostors
+	b.fetchedRobots = b.fetchedRobots || more.fetchedRobots
+	b.blockable.add(&more.blockable)
+	b.pressure.flooded = b.pressure.flooded || more.pressure.flooded
 }
 
-func appendClipped(key []byte, text string) []byte {
-	if len(text) > maxText {
-		return append(append(key, text[:maxText]...), "..."...)
-	}
-	return append(key, text...)
+func (bs *bots) merge(from *bots) {
+	bs.catalogued.merge(&from.catalogued, (*bot).add)
+	bs.strangers.merge(&from.strangers, (*bot).add)
+	bs.patterns.merge(&from.patterns, (*Hits).add)
+	bs.paths.merge(&from.paths, (*Hits).add)
+	bs.rules.merge(&from.rules, (*Hits).add)
 }
 
-// lineBytes is the size of the line number that a rule's key starts with.
-const lineBytes = 4
-
-// appendRuleKey writes the line and the text of a denial's reason. Unlike
-// Decision.Reason, it does not allocate.
-func appendRuleKey(key []byte, d *enforce.Decision) []byte {
-	switch {
-	case d.Cause != enforce.Rules:
-		reason, _ := d.Reason()
-		return append(binary.BigEndian.AppendUint32(key, 0), reason...)
-	case d.Source == enforce.BlockSource:
-		return append(binary.BigEndian.AppendUint32(key, 0), "Disallow: / (block)"...)
-	}
-	key = binary.BigEndian.AppendUint32(key, uint32(d.Rule.Line))
-	return appendClipped(append(key, "Disallow: "...), d.Rule.Pattern)
+func (bs *bots) trim(size int) {
+	bs.catalogued.trim(size)
+	bs.strangers.trim(size)
+	bs.patterns.trim(itemsPerBot * size)
+	bs.rules.trim(itemsPerBot * size)
 }
 
-func ruleItem(key string) Item {
-	return Item{Text: key[lineBytes:], Line: int(binary.BigEndian.Uint32([]byte(key)))}
+func (bs *bots) forgot() bool {
+	return bs.catalogued.forgotten+bs.strangers.forgotten+bs.patterns.forgotten+bs.paths.forgotten+bs.rules.forgotten > 0
 }
 
-func textItem(key string) Item { return Item{Text: key} }
-
-func (b *bot) merge(from *bot) {
-	if b.name == "" {
-		b.name, b.client, b.kind = from.name, from.client, from.kind
-	}
-	b.add(&from.Usage)
-	b.blockable.add(&from.blockable)
-	b.group = cmp.Or(from.group, b.group) // The later one tells of the present file.
-	b.verified += from.verified
-	b.impostors += from.impostors
-	b.lastSeen = max(b.lastSeen, from.lastSeen)
-	b.named = b.named || from.named
-	b.fetchedRobots = b.fetchedRobots || from.fetchedRobots
-	b.patterns.merge(&from.patterns, (*hits).add)
-	b.rules.merge(&from.rules, (*hits).add)
-}
-
-// markReaders notes which of the bots have read robots.txt in another Tally.
-func (t *Tally) markReaders(other *Tally) {
-	for mine, theirs := range map[*table[bot]]*table[bot]{&t.catalogued: &other.catalogued, &t.strangers: &other.strangers} {
-		for i := range theirs.rows {
-			r := &theirs.rows[i]
-			if b := mine.find([]byte(r.key)); b != nil && r.value.fetchedRobots {
-				b.fetchedRobots = true
+// all yields each bot's name and row, in no order.
+func (bs *bots) all(yield func(string, *bot) bool) {
+	for _, rows := range []*table[bot]{&bs.catalogued, &bs.strangers} {
+		for name, b := range rows.all() {
+			if !yield(name, b) {
+				return
 			}
 		}
 	}
 }
 
-// bots returns all rows, in no order.
-func (t *Tally) bots() []*bot {
-	bots := make([]*bot, 0, len(t.catalogued.rows)+len(t.strangers.rows))
-	for _, rows := range [][]row[bot]{t.catalogued.rows, t.strangers.rows} {
-		for i := range rows {
-			bots = append(bots, &rows[i].value)
+// markReaders notes which of the bots have read robots.txt at another time.
+func (bs *bots) markReaders(other *bots) {
+	for name, b := range other.all {
+		if r := cmp.Or(bs.catalogued.find(name), bs.strangers.find(name)); r != nil && b.fetchedRobots {
+			r.value.fetchedRobots = true
 		}
 	}
-	return bots
 }
 
-func (t *Tally) reportBots() (all, unnamed []Bot) {
+func (bs *bots) report() (all, unnamed []Bot) {
 	all, unnamed = []Bot{}, []Bot{}
-	bots := t.bots()
-	slices.SortFunc(bots, func(a, b *bot) int { return cmp.Or(cmp.Compare(b.Requests, a.Requests), cmp.Compare(a.name, b.name)) })
-	for _, b := range bots {
-		result := b.report()
+	patterns, paths, rules := itemsByBot(&bs.patterns), itemsByBot(&bs.paths), itemsByBot(&bs.rules)
+	for name, b := range bs.all {
+		result := Bot{
+			Name: name, Kind: b.kind, Group: b.group, Usage: b.Usage,
+			Verified: b.verified, Impostors: b.impostors, FetchedRobots: b.fetchedRobots,
+			Paths: paths[name], Patterns: append([]Item{}, patterns[name]...), Rules: append([]Item{}, rules[name]...),
+		}
+		if b.client != nil {
+			result.Operator, result.Purpose = b.client.Operator, b.client.Purpose.String()
+		}
+		if b.lastSeen > 0 {
+			result.LastSeen = time.Unix(b.lastSeen, 0).UTC()
+		}
 		all = append(all, result)
-		if b.kind == agent.Crawler && !b.named && len(unnamed) < topUnnamed {
+		if b.kind == agent.Crawler && !b.named {
 			unnamed = append(unnamed, result)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b Bot) int { return cmp.Compare(b.Denied, a.Denied) })
-	return all, unnamed
+	slices.SortFunc(all, func(a, b Bot) int { return cmp.Or(cmp.Compare(b.ToDeny, a.ToDeny), Busiest(a, b)) })
+	slices.SortFunc(unnamed, Busiest)
+	return all, slices.Clone(unnamed[:min(len(unnamed), topUnnamed)])
 }
 
-func (b *bot) report() Bot {
-	result := Bot{
-		Name: b.name, Kind: b.kind, Group: b.group, Usage: b.Usage,
-		Verified: b.verified, Impostors: b.impostors, FetchedRobots: b.fetchedRobots,
-		Patterns: top(&b.patterns, textItem), Rules: top(&b.rules, ruleItem),
-	}
-	if b.client != nil {
-		result.Operator, result.Purpose = b.client.Operator, b.client.Purpose.String()
-	}
-	if b.paths != nil {
-		result.Paths = top(b.paths, textItem)
-	}
-	if b.lastSeen > 0 {
-		result.LastSeen = time.Unix(b.lastSeen, 0).UTC()
-	}
-	return result
+// Busiest orders bots by their requests, the most first.
+func Busiest(a, b Bot) int {
+	return cmp.Or(cmp.Compare(b.Requests, a.Requests), cmp.Compare(a.Name, b.Name))
 }
 
-// top returns the first few items: the most denied, then the busiest.
-func top(t *table[hits], read func(key string) Item) []Item {
-	items := make([]Item, len(t.rows))
-	for i, r := range t.rows {
-		items[i] = read(r.key)
-		items[i].Requests, items[i].Denied = r.value.requests, r.value.denied
+// itemsByBot returns the busiest few items of each bot.
+func itemsByBot(t *table[Hits]) map[string][]Item {
+	byBot := map[string][]Item{}
+	for key, hits := range t.all() {
+		bot, rest, _ := strings.Cut(key, "\n")
+		number, text, _ := strings.Cut(rest, "\n")
+		line, _ := strconv.Atoi(number)
+		byBot[bot] = append(byBot[bot], Item{text, line, *hits})
 	}
-	slices.SortFunc(items, func(a, b Item) int {
-		return cmp.Or(cmp.Compare(b.Denied, a.Denied), cmp.Compare(b.Requests, a.Requests), cmp.Compare(a.Text, b.Text), cmp.Compare(a.Line, b.Line))
-	})
-	return slices.Clone(items[:min(len(items), topItems)])
+	for bot, items := range byBot {
+		slices.SortFunc(items, func(a, b Item) int {
+			return cmp.Or(cmp.Compare(b.Requests, a.Requests), cmp.Compare(a.Text, b.Text), cmp.Compare(a.Line, b.Line))
+		})
+		byBot[bot] = items[:min(len(items), topItems)]
+	}
+	return byBot
 }

@@ -1,16 +1,12 @@
 package stats
 
-import (
-	"cmp"
-	"slices"
-)
+import "cmp"
 
-// A Hosts is a [Tally] for each of many hosts. They share one set of limits.
-type Hosts struct {
-	tallies table[hostTally]
-	room    room
-	shared  *rooms
-}
+// These are the size of the table of hosts, and that of each host's tables.
+const hostsSize, hostSize = 100, 150
+
+// A Hosts is a [Tally] for each of the busiest hosts of a log. The zero Hosts is empty.
+type Hosts struct{ tallies table[hostTally] }
 
 type hostTally struct{ *Tally }
 
@@ -22,32 +18,21 @@ type HostReport struct {
 	*Report
 }
 
-// NewHosts returns a Hosts that keeps about n hosts, the busiest if there are more.
-func NewHosts(n int, limits Limits) *Hosts {
-	return &Hosts{room: room{left: n}, shared: newRooms(limits)}
-}
-
-// Tally returns the tally of a host, or nil if there is no room for it.
+// Tally returns the tally of a host.
 func (h *Hosts) Tally(host string) *Tally {
-	row := h.tallies.get([]byte(host), &h.room)
-	if row == nil {
-		return nil
-	}
+	row := h.tallies.get(host, hostsSize)
 	if row.Tally == nil {
-		row.Tally = &Tally{rooms: h.shared, timeline: timeline{width: 1}}
+		row.Tally = NewTally(hostSize, false)
 	}
 	return row.Tally
 }
 
 // Reports returns the hosts' reports, the busiest first.
 func (h *Hosts) Reports(setupOf func(host string) Setup) []HostReport {
-	reports := make([]HostReport, len(h.tallies.rows))
-	for i, r := range h.tallies.rows {
-		reports[i] = HostReport{r.key, r.value.Report(setupOf(r.key))}
-		reports[i].Approximate = reports[i].Approximate || h.room.ranOut
+	read := func(host string, tally *hostTally) HostReport {
+		r := tally.Report(setupOf(host))
+		r.Approximate = r.Approximate || h.tallies.forgotten > 0
+		return HostReport{host, r}
 	}
-	slices.SortFunc(reports, func(a, b HostReport) int {
-		return cmp.Or(cmp.Compare(b.Requests, a.Requests), cmp.Compare(a.Host, b.Host))
-	})
-	return reports
+	return list(&h.tallies, 2*hostsSize, read, func(a, b HostReport) int { return cmp.Compare(b.Requests, a.Requests) })
 }

@@ -3,167 +3,147 @@ package stats
 import (
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
+
+	"github.com/caddyrobots/caddy-robots/enforce/agent"
 )
 
-// minuteLimits bound the tally that requests are added to.
-var minuteLimits = Limits{Known: 2000, Names: 500, Patterns: 1000, Networks: 1000, Items: 2000}
+// These are the sizes of the tables of the present part, and of one that has ended.
+const presentSize, pastSize = 250, 120
 
-// A part of a window keeps this many rows in each table, and items for each bot.
-// While it is still filling, it keeps more, so that a row can catch up.
-const (
-	partRows, partItems = 120, 4
-	whileFilling        = 3
+// A Span is how far a live report looks back. It is kept in parts of equal
+// length, and its chart has periods. All three are in seconds.
+type Span struct{ length, part, period int64 }
+
+// The spans.
+var (
+	Hour = Span{length: 3600, part: 5 * 60, period: 60}
+	Day  = Span{length: 86400, part: 4 * 3600, period: 15 * 60}
 )
+
+// partAt returns the start of the part that holds a time.
+func (s Span) partAt(unix int64) int64 { return unix - unix%s.part }
+
+// start returns the start of the oldest part that the span has at some time.
+func (s Span) start(unix int64) int64 { return s.partAt(unix) + s.part - s.length }
+
+func (s Span) newTally() *Tally {
+	return &Tally{size: presentSize, timeline: Timeline{Seconds: s.period}}
+}
 
 // A Live is the tally of one running site. It is safe for concurrent use.
 //
-// Requests are added to the tally of the present minute. When the minute ends,
-// or a report is asked for, that tally is swapped for a new one and merged into
-// two windows. On a busy site, no request waits for a report or for a merge that another has started.
+// Requests are added to the present part of the hour. When that ends, it joins
+// the parts of the hour and is merged into the last part of the day. Those never
+// change, so a report holds up requests only while it reads the present part.
 type Live struct {
-	minute atomic.Int64     // its start, in Unix time
-	people [2]atomic.Uint64 // enforced and dry-run; most requests are these
+	since          time.Time
+	browsers, bots sampler // A flood of the one does not blur the other.
 
-	mu      sync.Mutex
-	present *Tally // nil until it has an event
-	totals  totals
-
-	historyMu    sync.Mutex // is taken before mu
-	hour, day    window
-	peopleMerged uint64
-}
-
-// NewLive returns a Live that has counted nothing.
-func NewLive() *Live {
-	return &Live{
-		hour: window{span: 3600, partLength: 5 * 60, period: 60},
-		day:  window{span: 86400, partLength: 4 * 3600, period: 15 * 60},
-	}
-}
-
-// AddPerson counts a browser's request that no rule concerns.
-func (l *Live) AddPerson(now time.Time, dryRun bool) {
-	l.advance(now)
-	l.people[index(dryRun)].Add(1)
-}
-
-// Add counts any other request. It keeps no part of e. A request that began in
-// an earlier minute is counted in the present one.
-func (l *Live) Add(e *Event) {
-	l.advance(e.Time)
-	var url shape
-	url.read(e.Target)
-
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.present == nil {
-		l.present = NewTally(minuteLimits)
-	}
-	l.present.add(e, &url, l.minute.Load())
-	l.totals.add(e)
-}
-
-// advance starts a new minute if one is due.
-func (l *Live) advance(now time.Time) {
-	switch age := now.Unix() - l.minute.Load(); {
-	case age < 60:
-		return
-	case age < 2*60:
-		isFree := l.historyMu.TryLock()
-		if !isFree {
-			return // The old minute goes on a little, so that no one waits for a report.
-		}
-	default:
-		l.historyMu.Lock() // After a quiet time, the old minute may have left the windows.
-	}
-	defer l.historyMu.Unlock()
-	l.flush(now.Unix())
-}
-
-// flush moves what has been counted into the windows. The caller holds historyMu.
-func (l *Live) flush(now int64) {
-	l.mu.Lock()
-	tally, minute := l.present, l.minute.Load()
-	people := l.people[0].Load() + l.people[1].Load()
-	l.present = nil
-	l.minute.Store(max(minute, now-now%60))
-	l.mu.Unlock()
-
-	if tally == nil {
-		tally = NewTally(Limits{})
-	}
-	tally.addPeople(int64(people-l.peopleMerged), minute)
-	l.peopleMerged = people
-	for _, w := range []*window{&l.hour, &l.day} {
-		w.add(tally, minute)
-		w.expire(now)
-	}
-}
-
-// Report returns the last hour, or the last day if span is longer than an hour.
-// Old requests leave in parts, so it starts up to 5 minutes or 4 hours late: see From.
-func (l *Live) Report(now time.Time, span time.Duration, setup Setup) *Report {
-	w := &l.hour
-	if span > time.Hour {
-		w = &l.day
-	}
-	sum := w.newTally()
-	l.historyMu.Lock()
-	l.flush(now.Unix())
-	for _, p := range w.parts {
-		sum.Merge(p.tally)
-	}
-	// An honest crawler reads robots.txt only about once a day.
-	for _, p := range l.day.parts {
-		sum.markReaders(p.tally)
-	}
-	l.historyMu.Unlock()
-
-	sum.trim(whileFilling*partRows, whileFilling*partItems)
-	report := sum.Report(setup)
-	report.From, report.To = time.Unix(w.start(now.Unix()), 0).UTC(), now.UTC().Truncate(time.Second)
-	return report
-}
-
-// A window is the recent past, in parts of equal length. All times are in seconds.
-type window struct {
-	span, partLength, period int64
-	parts                    []part // in order, and only those that have requests
+	mu        sync.Mutex
+	totals    totals
+	present   part
+	hour, day []part // in order, and only those that have requests
 }
 
 type part struct {
-	start int64
-	tally *Tally
+	start int64 // in Unix time
+	*Tally
 }
 
-func (w *window) newTally() *Tally { return &Tally{timeline: timeline{width: w.period}} }
+// NewLive returns a Live that counts from now.
+func NewLive(now time.Time) *Live {
+	return &Live{since: now, present: part{Hour.partAt(now.Unix()), Hour.newTally()}}
+}
 
-func (w *window) start(now int64) int64 { return now - now%w.partLength + w.partLength - w.span }
+// Weigh returns the Weight for the [Sample] of a request that has just come.
+func (l *Live) Weigh(now time.Time, kind agent.Kind) int64 {
+	if kind == agent.Person {
+		return l.browsers.weigh(now)
+	}
+	return l.bots.weigh(now)
+}
 
-func (w *window) add(tally *Tally, at int64) {
-	if tally.Requests() == 0 {
+// Add counts a request. It keeps no part of e. One from a part that has ended is
+// moved to the start of the present part.
+func (l *Live) Add(e *Event) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.advance(e.Time.Unix())
+	if e.Time.Unix() < l.present.start {
+		late := *e
+		late.Time = time.Unix(l.present.start, 0)
+		e = &late
+	}
+	l.present.Add(e)
+	l.totals.add(e)
+}
+
+// advance ends the present part if its time is over.
+func (l *Live) advance(now int64) {
+	if now < l.present.start+Hour.part {
 		return
 	}
-	start := at - at%w.partLength
-	if len(w.parts) == 0 || w.parts[len(w.parts)-1].start != start {
-		w.closeLast()
-		w.parts = append(w.parts, part{start, w.newTally()})
+	ended := l.present
+	l.present = part{Hour.partAt(now), Hour.newTally()}
+	if ended.Requests() > 0 {
+		ofDay := part{Day.partAt(ended.start), Day.newTally()}
+		if n := len(l.day); n > 0 && l.day[n-1].start == ofDay.start {
+			ofDay.Merge(l.day[n-1].Tally)
+			l.day = l.day[:n-1]
+		}
+		ofDay.Merge(ended.Tally)
+		ofDay.trim(pastSize)
+		ended.trim(pastSize)
+		l.hour, l.day = append(l.hour, ended), append(l.day, ofDay)
 	}
-	last := w.parts[len(w.parts)-1].tally
-	last.Merge(tally)
-	if tally.Requests() > tally.people || tally.checks.Checkable() > 0 {
-		last.trim(whileFilling*partRows, whileFilling*partItems)
-	}
+	l.hour = slices.DeleteFunc(l.hour, func(p part) bool { return p.start < Hour.start(now) })
+	l.day = slices.DeleteFunc(l.day, func(p part) bool { return p.start < Day.start(now) })
 }
 
-func (w *window) closeLast() {
-	if len(w.parts) > 0 {
-		w.parts[len(w.parts)-1].tally.trim(partRows, partItems)
+// Report returns what has been counted in a span. Old requests leave in parts,
+// so it may start later than the span would: see From.
+func (l *Live) Report(now time.Time, span Span, setup Setup) *Report {
+	sum := span.newTally()
+	l.mu.Lock()
+	l.advance(now.Unix())
+	sum.Merge(l.present.Tally)
+	past, day := slices.Clone(l.past(span)), slices.Clone(l.day)
+	l.mu.Unlock()
+
+	for _, p := range past {
+		sum.Merge(p.Tally)
 	}
+	sum.bots.trim(presentSize)
+	// An honest crawler reads robots.txt only about once a day.
+	for _, p := range day {
+		sum.bots.markReaders(&p.bots)
+	}
+	return l.dated(sum.Report(setup), now, span)
 }
 
-func (w *window) expire(now int64) {
-	w.parts = slices.DeleteFunc(w.parts, func(p part) bool { return p.start < w.start(now) })
+// Summary returns a report that has only its Sums, which is quick.
+func (l *Live) Summary(now time.Time, span Span) *Report {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.advance(now.Unix())
+	r := &Report{Sums: l.present.sums, Sampled: l.present.sampled}
+	for _, p := range l.past(span) {
+		r.Sums.add(&p.sums)
+		r.Sampled = r.Sampled || p.sampled
+	}
+	return l.dated(r, now, span)
+}
+
+func (l *Live) past(span Span) []part {
+	if span == Day {
+		return l.day
+	}
+	return l.hour
+}
+
+func (l *Live) dated(r *Report, now time.Time, span Span) *Report {
+	r.From = time.Unix(max(span.start(now.Unix()), l.since.Unix()), 0).UTC()
+	r.To = time.Unix(now.Unix(), 0).UTC()
+	return r
 }

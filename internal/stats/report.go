@@ -9,50 +9,86 @@ import (
 
 // A Report is what happened to the requests of some time.
 type Report struct {
-	Usage
-	ByBots   Usage     `json:"by_bots"`       // the part of Usage that is not from browsers
-	People   int64     `json:"people"`        // the requests with a browser's header
-	NoHeader int64     `json:"no_user_agent"` // the requests without a User-Agent
-	From     time.Time `json:"from,omitzero"`
-	To       time.Time `json:"to,omitzero"`
-	Checks
+	From time.Time `json:"from,omitzero"`
+	To   time.Time `json:"to,omitzero"`
+	Sums
 
-	// Approximate says that there were too many different names, paths or
-	// networks to keep, so counts in the lists may be low. The totals above are exact.
+	// Sampled says that some requests came too fast to look at each. Costs,
+	// advice, and the lists of URLs, networks and headers are then estimates.
+	Sampled bool `json:"sampled"`
+
+	// Approximate says that there were too many rows to keep, so counts in the lists may be low.
 	Approximate bool `json:"approximate"`
 
 	Advice   []Advice  `json:"advice"`
-	Bots     []Bot     `json:"bots"`     // the most denied first, then the busiest
+	Bots     []Bot     `json:"bots"`     // those with the most requests to deny first, then the busiest
 	Unnamed  []Bot     `json:"unnamed"`  // the busiest crawlers that no group names
 	Patterns []Pattern `json:"patterns"` // the most backend time first, then the busiest
-	Networks []Network `json:"networks"` // the busiest in Checks
+	Networks []Network `json:"networks"` // the busiest first
+	Headers  []Header  `json:"headers"`  // the busiest first
 	Timeline Timeline  `json:"timeline"`
 }
 
-// Usage is how much was asked for, and what became of it. Denied and Limited
-// count verdicts, also in a dry run or an audit.
-type Usage struct {
-	Requests      int64         `json:"requests"`
-	Denied        int64         `json:"denied"`
-	Limited       int64         `json:"limited"`
-	Refused       int64         `json:"really_denied"` // bots' requests that did get a refusal
-	Bytes         int64         `json:"bytes"`
-	DeniedBytes   int64         `json:"denied_bytes"`
-	Timed         int64         `json:"timed"` // the requests whose backend time is known
-	Backend       time.Duration `json:"backend_ns"`
-	DeniedBackend time.Duration `json:"denied_backend_ns"`
+// Sums are the figures of all requests together.
+type Sums struct {
+	Usage
+	ByBots   Usage `json:"by_bots"`       // the part of Usage that is not from browsers
+	Browsers int64 `json:"people"`        // the requests with a browser's header
+	NoHeader int64 `json:"no_user_agent"` // the requests without a User-Agent
+	Checks
 }
+
+func (s *Sums) add(more *Sums) {
+	s.Usage.add(&more.Usage)
+	s.ByBots.add(&more.ByBots)
+	s.Browsers += more.Browsers
+	s.NoHeader += more.NoHeader
+	s.Checks.add(&more.Checks)
+}
+
+// Usage is how much was asked for, and what became of it.
+type Usage struct {
+	Requests int64 `json:"requests"`
+
+	// These count verdicts, and of those the requests that were served all the same.
+	ToDeny     int64 `json:"denied"`
+	ToLimit    int64 `json:"limited"` // for a Crawl-delay
+	WouldDeny  int64 `json:"would_deny"`
+	WouldLimit int64 `json:"would_limit"`
+
+	Throttled int64 `json:"throttled"`     // bots that the throttle refused, and browsers that it checked
+	Refused   int64 `json:"really_denied"` // bots' requests that got a refusal, for any reason
+
+	// These are the costs of the requests that the site answered.
+	Bytes            int64         `json:"bytes"`
+	Timed            int64         `json:"timed"` // the requests whose backend time is known
+	Backend          time.Duration `json:"backend_ns"`
+	WouldDenyBytes   int64         `json:"denied_bytes"`
+	WouldDenyBackend time.Duration `json:"denied_backend_ns"`
+}
+
+// Denied returns the number of requests that really were denied.
+func (u Usage) Denied() int64 { return u.ToDeny - u.WouldDeny }
+
+// Limited returns the number of requests that really were refused for a Crawl-delay.
+func (u Usage) Limited() int64 { return u.ToLimit - u.WouldLimit }
+
+// WouldRefuse returns the number of requests that were served against the rules.
+func (u Usage) WouldRefuse() int64 { return u.WouldDeny + u.WouldLimit }
 
 func (u *Usage) add(more *Usage) {
 	u.Requests += more.Requests
-	u.Denied += more.Denied
-	u.Limited += more.Limited
+	u.ToDeny += more.ToDeny
+	u.ToLimit += more.ToLimit
+	u.WouldDeny += more.WouldDeny
+	u.WouldLimit += more.WouldLimit
+	u.Throttled += more.Throttled
 	u.Refused += more.Refused
 	u.Bytes += more.Bytes
-	u.DeniedBytes += more.DeniedBytes
 	u.Timed += more.Timed
 	u.Backend += more.Backend
-	u.DeniedBackend += more.DeniedBackend
+	u.WouldDenyBytes += more.WouldDenyBytes
+	u.WouldDenyBackend += more.WouldDenyBackend
 }
 
 // Checks counts requests with a browser's header for pages that * disallows.
@@ -66,8 +102,6 @@ type Checks struct {
 // Checkable returns the number of all those requests.
 func (c Checks) Checkable() int64 { return c.WouldChallenge + c.Shown + c.Passed + c.Admitted }
 
-func (c Checks) weight() int64 { return c.Checkable() }
-
 func (c *Checks) add(more *Checks) {
 	c.WouldChallenge += more.WouldChallenge
 	c.Shown += more.Shown
@@ -75,13 +109,7 @@ func (c *Checks) add(more *Checks) {
 	c.Admitted += more.Admitted
 }
 
-// A Network is an IPv4 /24 or an IPv6 /48 that such requests came from.
-type Network struct {
-	Prefix netip.Prefix `json:"network"`
-	Checks
-}
-
-// A Bot is a client that is not a person.
+// A Bot is a client that is not a browser.
 type Bot struct {
 	Name     string     `json:"name"`
 	Kind     agent.Kind `json:"kind"`
@@ -93,47 +121,75 @@ type Bot struct {
 	Impostors     int64     `json:"impostors"`
 	LastSeen      time.Time `json:"last_seen,omitzero"`
 	FetchedRobots bool      `json:"fetched_robots_txt"`
-	Paths         []Item    `json:"top_paths,omitzero"` // only in an audit
-	Patterns      []Item    `json:"top_patterns"`
-	Rules         []Item    `json:"top_rules"` // that deny it
+
+	// Each has the busiest first.
+	Paths    []Item `json:"top_paths,omitzero"` // only in an audit
+	Patterns []Item `json:"top_patterns"`
+	Rules    []Item `json:"top_rules"` // that deny or limit it
 }
 
-// An Item is a path, a pattern or a rule, and how often it came up.
+// An Item is a path, a pattern or a rule of one bot.
 type Item struct {
-	Text     string `json:"text"`
-	Line     int    `json:"line,omitempty"` // of a rule, unless it comes from block
-	Requests int64  `json:"requests"`
-	Denied   int64  `json:"denied"`
+	Text string `json:"text"`
+	Line int    `json:"line,omitempty"` // of a rule that has one
+	Hits
 }
 
-// A Pattern stands for URLs that are alike. It counts the requests of bots,
-// and those of browsers for pages that * disallows.
+// Hits is the part of [Usage] that an [Item] has.
+type Hits struct {
+	Requests int64 `json:"requests"`
+	ToDeny   int64 `json:"denied"`
+	Refused  int64 `json:"really_denied"`
+}
+
+func (h Hits) weight() int64 { return h.Requests }
+
+func (h *Hits) add(more *Hits) {
+	h.Requests += more.Requests
+	h.ToDeny += more.ToDeny
+	h.Refused += more.Refused
+}
+
+// A Pattern stands for URLs that are alike.
 type Pattern struct {
 	Text string `json:"pattern"`
-	Trap Trap   `json:"trap,omitzero"`
 	Usage
 	Browsers int64 `json:"browsers"`
 }
 
-// A Timeline is the requests in periods of equal length.
-type Timeline struct {
-	Seconds int64    `json:"period_seconds"`
-	Periods []Period `json:"periods"` // in order, and only those that have requests
+// weight counts a millisecond of backend time as much as one request.
+func (p Pattern) weight() int64 { return p.Requests + p.Backend.Milliseconds() }
+
+func (p *Pattern) add(more *Pattern) {
+	p.Usage.add(&more.Usage)
+	p.Browsers += more.Browsers
 }
 
-// A Period counts each request once in People, Bots or Denied.
-type Period struct {
-	Start  time.Time `json:"start"`
-	People int64     `json:"people"`
-	Bots   int64     `json:"bots"`
-	Denied int64     `json:"denied"`
+// A Network is an IPv4 /24 or an IPv6 /48 that requests came from.
+type Network struct {
+	Prefix netip.Prefix `json:"network"`
+	Traffic
+}
 
-	// Challenged is the part of People that was shown the check, or would have been.
-	Challenged int64 `json:"challenged"`
+// A Header is a User-Agent that browsers sent. One is often a whole fleet.
+type Header struct {
+	Text string `json:"user_agent"`
+	Traffic
+}
 
-	// These add up to Bots. The last three were allowed.
-	Limited  int64 `json:"limited"`
-	Crawlers int64 `json:"crawlers"`
-	Services int64 `json:"services"`
-	Tools    int64 `json:"tools"`
+// Traffic is the requests from one network, or with one header.
+type Traffic struct {
+	Requests int64         `json:"requests"`
+	Browsers int64         `json:"browsers"`
+	Backend  time.Duration `json:"backend_ns"`
+	Checks
+}
+
+func (t Traffic) weight() int64 { return t.Requests }
+
+func (t *Traffic) add(more *Traffic) {
+	t.Requests += more.Requests
+	t.Browsers += more.Browsers
+	t.Backend += more.Backend
+	t.Checks.add(&more.Checks)
 }

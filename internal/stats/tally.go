@@ -6,171 +6,99 @@ import (
 	"slices"
 	"time"
 
-	"github.com/caddyrobots/caddy-robots/enforce/challenge"
+	"github.com/caddyrobots/caddy-robots/internal/safetext"
 )
 
+// A report has so many rows.
 const (
 	topPatterns = 100
 	topNetworks = 20
+	topHeaders  = 20
 )
 
-// Limits are the numbers of rows that a [Tally] may have. Past them it forgets
-// the rarer rows, which leaves what is frequent nearly exact.
-type Limits struct {
-	Known    int  // of catalogued bots
-	Names    int  // of other bots
-	Patterns int  // of URLs
-	Networks int  // of browsers that ask for disallowed pages
-	Items    int  // the patterns, paths and rules of all bots, beyond a few for each
-	Paths    bool // each bot's paths are kept too
-}
+// Longer text is cut to so many bytes.
+const (
+	maxName = 64
+	maxText = 200
+)
 
 // A Tally adds up events. It is not safe for concurrent use.
 type Tally struct {
-	rooms      *rooms // nil in a Tally that is only merged into
+	size       int // of its tables
 	keepsPaths bool
 
-	all, byBots      Usage
-	people, noHeader int64
-	checks           Checks
-	unchecked        cost  // of the requests in checks.WouldChallenge
-	first, last      int64 // in Unix time, or 0
-	timeline         timeline
-	lookalikes       lookalikes
+	sums        Sums
+	sampled     bool
+	first, last int64 // in Unix time, or 0
+	timeline    Timeline
+	load        *load // nil until a request has a backend time
 
-	catalogued, strangers table[bot]
-	patterns              table[pattern]
-	openings              table[cost]   // under the keys of appendOpeningKey
-	networks              table[Checks] // under their first address
-
-	forgot bool
+	bots              bots
+	patterns          table[Pattern]
+	networks, headers table[Traffic]
+	evidence          evidence
 }
 
-// rooms is what is left of some Limits. Tallies may share it.
-type rooms struct{ catalogued, strangers, patterns, openings, networks, items room }
-
-func newRooms(l Limits) *rooms {
-	return &rooms{room{left: l.Known}, room{left: l.Names}, room{left: l.Patterns}, room{left: l.Patterns}, room{left: l.Networks}, room{left: l.Items}}
-}
-
-func (r *rooms) ranOut() bool {
-	return r != nil && (r.catalogued.ranOut || r.strangers.ranOut || r.patterns.ranOut || r.openings.ranOut || r.networks.ranOut || r.items.ranOut)
-}
-
-// A pattern is the row of the URLs that have one shape.
-type pattern struct {
-	Usage
-	browsers int64
-	ordinary int64 // the requests whose URL is no trap, though it has this pattern
-	traits
-}
-
-// weight counts a millisecond of backend time as much as one request.
-func (p pattern) weight() int64 { return p.Requests + p.Backend.Milliseconds() }
-
-func (p *pattern) merge(from *pattern) {
-	p.Usage.add(&from.Usage)
-	p.browsers += from.browsers
-	p.ordinary += from.ordinary
-	p.traits.add(from.traits)
-}
-
-// NewTally returns an empty Tally.
-func NewTally(limits Limits) *Tally {
-	return &Tally{rooms: newRooms(limits), keepsPaths: limits.Paths, timeline: timeline{width: 1}}
+// NewTally returns an empty Tally whose tables have that size. If keepsPaths
+// is set, it lists each bot's paths beside its patterns.
+func NewTally(size int, keepsPaths bool) *Tally {
+	return &Tally{size: size, keepsPaths: keepsPaths, timeline: Timeline{Seconds: 1}}
 }
 
 // Add counts an event. It keeps no part of e.
 func (t *Tally) Add(e *Event) {
-	var url shape
-	if !e.isPerson() || e.isCheckable() {
-		url.read(e.Target)
-	}
-	t.add(e, &url, e.Time.Unix())
-}
-
-// add counts an event whose URL has been read, at a time that is not positive if it is unknown.
-func (t *Tally) add(e *Event, url *shape, unix int64) {
-	u := e.usage()
-	t.all.add(&u)
-	if unix > 0 {
-		t.first, t.last = min(cmp.Or(t.first, unix), unix), max(t.last, unix)
-		t.timeline.at(unix).counts[seriesOf(e)]++
+	u := e.usage(1)
+	t.sums.Usage.add(&u)
+	t.sampled = t.sampled || e.Weight != 1
+	open := t.addToTimeline(e, &u)
+	if e.isBrowser() {
+		t.sums.Browsers++
+		t.sums.Checks.add(new(e.checks(1)))
+	} else {
+		t.sums.ByBots.add(&u)
+		t.addToBot(e, &u)
 	}
 	if e.NoUserAgent {
-		t.noHeader++
+		t.sums.NoHeader++
 	}
-	switch {
-	case !e.isPerson():
-		t.addBot(e, &u, url)
-	case e.isCheckable():
-		t.people++
-		t.addCheck(e, &u)
-		t.addPattern(e, &u, url)
-	default:
-		t.people++
+	if e.Weight > 0 {
+		t.addSample(e)
+		t.evidence.add(e, open, t.size)
 	}
 }
 
-// addPeople counts requests of which nothing more is known.
-func (t *Tally) addPeople(n, unix int64) {
-	if n > 0 {
-		t.all.Requests += n
-		t.people += n
-		t.timeline.at(unix).counts[people] += n
+// addToTimeline returns how many requests were open with this one, or 0 if that is not known.
+func (t *Tally) addToTimeline(e *Event, u *Usage) (open int64) {
+	unix := e.Time.Unix()
+	if unix <= 0 {
+		return 0
 	}
+	t.first, t.last = min(cmp.Or(t.first, unix), unix), max(t.last, unix)
+	period := t.timeline.at(unix)
+	period.count(e, u)
+	if u.Timed == 0 {
+		return 0
+	}
+	if t.load == nil {
+		t.load = new(load)
+	}
+	open = t.load.add(e.Time, e.Backend, e.Weight)
+	period.Open = max(period.Open, open)
+	return open
 }
 
-func (t *Tally) addBot(e *Event, u *Usage, url *shape) {
-	t.byBots.add(u)
-	t.addPattern(e, u, url)
-	if b := t.botOf(e); b != nil {
-		t.addToBot(b, e, u, url)
+func (t *Tally) addSample(e *Event) {
+	u := e.usage(e.Weight)
+	traffic := Traffic{Requests: u.Requests, Backend: u.Backend, Checks: e.checks(e.Weight)}
+	if e.isBrowser() {
+		traffic.Browsers = u.Requests
+		t.headers.get(safetext.Clip(e.UserAgent, maxText), t.size).add(&traffic)
 	}
-	if url.trap != noTrap {
-		t.addOpening(e, u, url)
+	if e.Addr.IsValid() {
+		key := networkOf(e.Addr).Addr().As16()
+		t.networks.get(string(key[:]), t.size).add(&traffic)
 	}
-}
-
-func (t *Tally) addPattern(e *Event, u *Usage, url *shape) {
-	for i := range t.lookalikes {
-		t.lookalikes[i] += int64(url.folders >> i & 1)
-	}
-	p := t.patterns.get(url.pattern(), &t.rooms.patterns)
-	if p == nil {
-		return
-	}
-	p.Usage.add(u)
-	p.traits.add(url.traits)
-	if e.isPerson() {
-		p.browsers++
-	}
-	if url.trap == noTrap {
-		p.ordinary++
-	}
-}
-
-func (t *Tally) addCheck(e *Event, u *Usage) {
-	var c Checks
-	switch e.Challenge {
-	case challenge.Unchecked:
-		c.WouldChallenge = 1
-		t.unchecked.add(new(costOf(u)))
-	case challenge.Shown:
-		c.Shown = 1
-	case challenge.PassedByScript, challenge.PassedByClick:
-		c.Passed = 1
-	case challenge.Admitted:
-		c.Admitted = 1
-	}
-	t.checks.add(&c)
-	if !e.Addr.IsValid() {
-		return
-	}
-	key := networkOf(e.Addr).Addr().As16()
-	if network := t.networks.get(key[:], &t.rooms.networks); network != nil {
-		network.add(&c)
-	}
+	t.patterns.get(e.URL.pattern, t.size).add(&Pattern{Usage: u, Browsers: traffic.Browsers})
 }
 
 func networkOf(addr netip.Addr) netip.Prefix {
@@ -183,79 +111,57 @@ func networkOf(addr netip.Addr) netip.Prefix {
 	return prefix
 }
 
-// Merge adds all that a later Tally has counted, but for its paths. It has no regard for the limits.
+// Merge adds all that another Tally has counted, with no regard for its own size.
 func (t *Tally) Merge(from *Tally) {
-	t.all.add(&from.all)
-	t.byBots.add(&from.byBots)
-	t.people += from.people
-	t.noHeader += from.noHeader
-	t.checks.add(&from.checks)
-	t.unchecked.add(&from.unchecked)
+	t.sums.add(&from.sums)
+	t.sampled = t.sampled || from.sampled
 	t.first, t.last = min(cmp.Or(t.first, from.first), cmp.Or(from.first, t.first)), max(t.last, from.last)
 	t.timeline.merge(&from.timeline)
-	for i, n := range from.lookalikes {
-		t.lookalikes[i] += n
-	}
-	t.catalogued.merge(&from.catalogued, (*bot).merge)
-	t.strangers.merge(&from.strangers, (*bot).merge)
-	t.patterns.merge(&from.patterns, (*pattern).merge)
-	t.openings.merge(&from.openings, (*cost).add)
-	t.networks.merge(&from.networks, (*Checks).add)
-	t.forgot = t.forgot || from.isApproximate()
+	t.bots.merge(&from.bots)
+	t.patterns.merge(&from.patterns, (*Pattern).add)
+	t.networks.merge(&from.networks, (*Traffic).add)
+	t.headers.merge(&from.headers, (*Traffic).add)
+	t.evidence.merge(&from.evidence)
 }
 
-// trim keeps the heaviest rows of each table, and the heaviest items of each bot.
-// It frees all spare room, since a server may have thousands of tallies.
-func (t *Tally) trim(rows, items int) {
-	forgot := []bool{t.forgot, t.catalogued.keep(rows), t.strangers.keep(rows), t.patterns.keep(rows), t.openings.keep(rows), t.networks.keep(rows)}
-	t.forgot = slices.Contains(forgot, true)
-	t.timeline.periods = slices.Clone(t.timeline.periods)
-	for _, b := range t.bots() {
-		b.patterns.keep(items)
-		b.rules.keep(items)
-	}
+// trim makes a Tally that is complete small, since a server may have thousands.
+func (t *Tally) trim(size int) {
+	t.load = nil
+	t.timeline.Periods = slices.Clone(t.timeline.Periods)
+	t.bots.trim(size)
+	t.patterns.trim(size)
+	t.networks.trim(2 * topNetworks)
+	t.headers.trim(2 * topHeaders)
+	t.evidence.trim(size)
 }
-
-func (t *Tally) isApproximate() bool { return t.forgot || t.rooms.ranOut() }
 
 // Requests returns how many events have been counted.
-func (t *Tally) Requests() int64 { return t.all.Requests }
+func (t *Tally) Requests() int64 { return t.sums.Requests }
 
 // Report returns what has been counted, with advice for a site that has that setup.
 func (t *Tally) Report(setup Setup) *Report {
 	r := &Report{
-		Usage: t.all, ByBots: t.byBots, People: t.people, NoHeader: t.noHeader, Checks: t.checks,
-		Approximate: t.isApproximate(),
-		Advice:      t.advise(setup),
-		Patterns:    t.reportPatterns(),
-		Networks:    t.reportNetworks(),
-		Timeline:    t.timeline.report(),
+		Sums: t.sums, Sampled: t.sampled,
+		Approximate: t.bots.forgot() || t.patterns.forgotten+t.networks.forgotten+t.headers.forgotten > 0,
+		Advice:      t.advise(&setup),
+		Timeline:    Timeline{t.timeline.Seconds, append([]Period{}, t.timeline.Periods...)},
 	}
-	r.Bots, r.Unnamed = t.reportBots()
 	if t.first > 0 {
 		r.From, r.To = time.Unix(t.first, 0).UTC(), time.Unix(t.last, 0).UTC()
 	}
+	r.Bots, r.Unnamed = t.bots.report()
+	r.Patterns = list(&t.patterns, topPatterns,
+		func(key string, p *Pattern) Pattern { return Pattern{key, p.Usage, p.Browsers} },
+		func(a, b Pattern) int {
+			return cmp.Or(cmp.Compare(b.Backend, a.Backend), cmp.Compare(b.Requests, a.Requests))
+		})
+	r.Networks = list(&t.networks, topNetworks,
+		func(key string, traffic *Traffic) Network {
+			return Network{networkOf(netip.AddrFrom16([16]byte([]byte(key)))), *traffic}
+		},
+		func(a, b Network) int { return cmp.Compare(b.Requests, a.Requests) })
+	r.Headers = list(&t.headers, topHeaders,
+		func(key string, traffic *Traffic) Header { return Header{key, *traffic} },
+		func(a, b Header) int { return cmp.Compare(b.Requests, a.Requests) })
 	return r
-}
-
-func (t *Tally) reportPatterns() []Pattern {
-	patterns := make([]Pattern, len(t.patterns.rows))
-	for i, r := range t.patterns.rows {
-		patterns[i] = Pattern{r.key, r.value.trap, r.value.Usage, r.value.browsers}
-	}
-	slices.SortFunc(patterns, func(a, b Pattern) int {
-		return cmp.Or(cmp.Compare(b.Backend, a.Backend), cmp.Compare(b.Requests, a.Requests), cmp.Compare(a.Text, b.Text))
-	})
-	return slices.Clone(patterns[:min(len(patterns), topPatterns)])
-}
-
-func (t *Tally) reportNetworks() []Network {
-	networks := make([]Network, len(t.networks.rows))
-	for i, r := range t.networks.rows {
-		networks[i] = Network{networkOf(netip.AddrFrom16([16]byte([]byte(r.key)))), r.value}
-	}
-	slices.SortFunc(networks, func(a, b Network) int {
-		return cmp.Or(cmp.Compare(b.Checkable(), a.Checkable()), a.Prefix.Compare(b.Prefix))
-	})
-	return slices.Clone(networks[:min(len(networks), topNetworks)])
 }

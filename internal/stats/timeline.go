@@ -5,9 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
-	"github.com/caddyrobots/caddy-robots/enforce/challenge"
 )
 
 // maxPeriods is as many as a chart can show.
@@ -17,93 +15,106 @@ const maxPeriods = 130
 // next. After the last they double.
 var widths = []int64{1, 5, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, 86400, 7 * 86400}
 
-// A series is one colour of the chart.
-type series uint8
+// A Timeline is the requests in periods of equal length, which widen as the time that it spans grows.
+type Timeline struct {
+	Seconds int64    `json:"period_seconds"`
+	Periods []Period `json:"periods"` // in order, and only those that have requests
+}
 
-const (
-	people series = iota
-	challenged
-	denied
-	limited
-	crawlers
-	services
-	tools
-	numSeries
-)
+// A Period is the requests that were answered in one stretch of time.
+type Period struct {
+	Start time.Time `json:"start"`
 
-func seriesOf(e *Event) series {
-	switch d := &e.Decision; {
-	case e.isCheckable() && (e.Challenge == challenge.Unchecked || e.Challenge == challenge.Shown):
-		return challenged
-	case d.Verdict == enforce.Deny:
-		return denied
-	case d.Verdict == enforce.Limit:
-		return limited
+	// Each request is in the first of these that fits it.
+	Throttled   int64 `json:"throttled"`
+	WouldRefuse int64 `json:"would_refuse"`
+	Denied      int64 `json:"denied"`
+	Limited     int64 `json:"limited"`
+	Checkable   int64 `json:"disallowed_pages"` // that browsers asked for
+	Browsers    int64 `json:"browsers"`
+	Crawlers    int64 `json:"crawlers"`
+	Tools       int64 `json:"services_and_tools"`
+
+	Timed   int64         `json:"timed"`
+	Backend time.Duration `json:"backend_ns"`
+	Open    int64         `json:"open"` // the requests at the site at once, on average in the busiest second
+}
+
+// Requests returns the number of all requests.
+func (p *Period) Requests() int64 {
+	return p.Throttled + p.WouldRefuse + p.Denied + p.Limited + p.Checkable + p.Browsers + p.Crawlers + p.Tools
+}
+
+func (p *Period) count(e *Event, u *Usage) {
+	switch {
+	case e.isThrottled():
+		p.Throttled++
+	case u.WouldRefuse() > 0:
+		p.WouldRefuse++
+	case u.ToDeny > 0:
+		p.Denied++
+	case u.ToLimit > 0:
+		p.Limited++
+	case e.isCheckable():
+		p.Checkable++
+	case e.isBrowser():
+		p.Browsers++
+	case e.Decision.Kind == agent.Crawler:
+		p.Crawlers++
 	default:
-		return [...]series{agent.Person: people, agent.Crawler: crawlers, agent.Service: services, agent.Tool: tools}[d.Kind]
+		p.Tools++
 	}
+	p.Timed += u.Timed
+	p.Backend += u.Backend
 }
 
-// A timeline widens its periods as the time that it spans grows.
-type timeline struct {
-	width   int64
-	periods []period // in order
-}
-
-type period struct {
-	start  int64 // in Unix time
-	counts [numSeries]int64
+func (p *Period) add(more *Period) {
+	p.Throttled += more.Throttled
+	p.WouldRefuse += more.WouldRefuse
+	p.Denied += more.Denied
+	p.Limited += more.Limited
+	p.Checkable += more.Checkable
+	p.Browsers += more.Browsers
+	p.Crawlers += more.Crawlers
+	p.Tools += more.Tools
+	p.Timed += more.Timed
+	p.Backend += more.Backend
+	p.Open = max(p.Open, more.Open)
 }
 
 // at returns the period that holds a time, which it adds if need be.
-func (t *timeline) at(unix int64) *period {
-	if n := len(t.periods); n > 0 {
-		last := &t.periods[n-1]
-		if last.start <= unix && unix < last.start+t.width {
+func (t *Timeline) at(unix int64) *Period {
+	if n := len(t.Periods); n > 0 {
+		last := &t.Periods[n-1]
+		if start := last.Start.Unix(); start <= unix && unix < start+t.Seconds {
 			return last
 		}
-		for max(unix, t.periods[len(t.periods)-1].start)-min(unix, t.periods[0].start) >= maxPeriods*t.width {
+		for max(unix, t.Periods[len(t.Periods)-1].Start.Unix())-min(unix, t.Periods[0].Start.Unix()) >= maxPeriods*t.Seconds {
 			t.widen()
 		}
 	}
-	start := unix - unix%t.width
-	i, found := slices.BinarySearchFunc(t.periods, start, func(p period, start int64) int { return cmp.Compare(p.start, start) })
+	start := unix - unix%t.Seconds
+	i, found := slices.BinarySearchFunc(t.Periods, start, func(p Period, start int64) int { return cmp.Compare(p.Start.Unix(), start) })
 	if !found {
-		t.periods = slices.Insert(t.periods, i, period{start: start})
+		t.Periods = slices.Insert(t.Periods, i, Period{Start: time.Unix(start, 0).UTC()})
 	}
-	return &t.periods[i]
+	return &t.Periods[i]
 }
 
-func (t *timeline) widen() {
+func (t *Timeline) widen() {
 	narrow := *t
-	*t = timeline{width: 2 * narrow.width}
-	if i := slices.Index(widths, narrow.width); 0 <= i && i < len(widths)-1 {
-		t.width = widths[i+1]
+	*t = Timeline{Seconds: 2 * narrow.Seconds}
+	if i := slices.Index(widths, narrow.Seconds); 0 <= i && i < len(widths)-1 {
+		t.Seconds = widths[i+1]
 	}
 	t.merge(&narrow)
 }
 
-func (t *timeline) merge(from *timeline) {
-	for t.width < from.width {
+func (t *Timeline) merge(from *Timeline) {
+	for t.Seconds < from.Seconds {
 		t.widen()
 	}
-	for _, source := range from.periods {
-		p := t.at(source.start)
-		for s, n := range source.counts {
-			p.counts[s] += n
-		}
+	for i := range from.Periods {
+		t.at(from.Periods[i].Start.Unix()).add(&from.Periods[i])
 	}
-}
-
-func (t *timeline) report() Timeline {
-	result := Timeline{Seconds: t.width, Periods: make([]Period, len(t.periods))}
-	for i, p := range t.periods {
-		n := p.counts
-		result.Periods[i] = Period{
-			Start:  time.Unix(p.start, 0).UTC(),
-			People: n[people] + n[challenged], Bots: n[limited] + n[crawlers] + n[services] + n[tools], Denied: n[denied],
-			Challenged: n[challenged], Limited: n[limited], Crawlers: n[crawlers], Services: n[services], Tools: n[tools],
-		}
-	}
-	return result
 }

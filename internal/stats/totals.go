@@ -3,6 +3,7 @@ package stats
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/caddyrobots/caddy-robots/enforce"
@@ -32,28 +33,23 @@ type Challenges struct {
 	PassedByClick  uint64 `json:"passed_by_click"`
 }
 
-// A Count is the number of requests with one outcome.
+// A Count is the number of requests that had one decision.
 type Count struct {
-	Outcome
-	Requests uint64 `json:"requests"`
-}
-
-// An Outcome is what decisions are counted by.
-type Outcome struct {
 	Bot      string          `json:"bot"` // a name from the catalogue or the file, "person" or "other"
 	Verdict  enforce.Verdict `json:"verdict"`
 	DryRun   bool            `json:"dry_run"`
 	Impostor bool            `json:"impostor"`
+	Requests uint64          `json:"requests"`
 }
 
 type totals struct {
-	byLabel    map[string]*outcomes
+	byLabel    map[string]*counters
 	fileNames  int
 	challenges Challenges
 }
 
-// outcomes holds counts by verdict, dry run and impostor.
-type outcomes [enforce.Challenge + 1][2][2]uint64
+// counters holds counts by verdict, dry run and impostor.
+type counters [enforce.Challenge + 1][2][2]uint64
 
 func index(b bool) int {
 	if b {
@@ -63,7 +59,7 @@ func index(b bool) int {
 }
 
 func (t *totals) add(e *Event) {
-	t.outcomesOf(e)[e.Decision.Verdict][index(e.DryRun)][index(e.Identity == verify.Impostor)]++
+	t.countersOf(e)[e.Decision.Verdict][index(e.DryRun)][index(e.Authenticity == verify.Impostor)]++
 	switch e.Challenge {
 	case challenge.Shown:
 		t.challenges.Shown++
@@ -74,10 +70,10 @@ func (t *totals) add(e *Event) {
 	}
 }
 
-func (t *totals) outcomesOf(e *Event) *outcomes {
+func (t *totals) countersOf(e *Event) *counters {
 	group := e.Decision.Group
 	switch {
-	case e.isPerson():
+	case e.isBrowser():
 		return t.labelled(personLabel)
 	case e.Client != nil:
 		return t.labelled(e.Client.Name)
@@ -89,16 +85,16 @@ func (t *totals) outcomesOf(e *Event) *outcomes {
 		return t.labelled(otherLabel)
 	}
 	t.fileNames++
-	return t.labelled(Clip(group, maxName))
+	return t.labelled(strings.Clone(group))
 }
 
-func (t *totals) labelled(label string) *outcomes {
+func (t *totals) labelled(label string) *counters {
 	counts := t.byLabel[label]
 	if counts == nil {
 		if t.byLabel == nil {
-			t.byLabel = map[string]*outcomes{}
+			t.byLabel = map[string]*counters{}
 		}
-		counts = new(outcomes)
+		counts = new(counters)
 		t.byLabel[label] = counts
 	}
 	return counts
@@ -108,17 +104,11 @@ func (t *totals) labelled(label string) *outcomes {
 func (l *Live) Totals() Totals {
 	l.mu.Lock()
 	result := Totals{Decisions: []Count{}, Challenges: l.totals.challenges}
-	byLabel := make(map[string]outcomes, len(l.totals.byLabel))
+	byLabel := make(map[string]counters, len(l.totals.byLabel))
 	for label, counts := range l.totals.byLabel {
 		byLabel[label] = *counts
 	}
 	l.mu.Unlock()
-
-	people := byLabel[personLabel]
-	for dryRun := range l.people {
-		people[enforce.Allow][dryRun][0] += l.people[dryRun].Load()
-	}
-	byLabel[personLabel] = people
 
 	for label, counts := range byLabel {
 		result.Decisions = counts.appendTo(result.Decisions, label)
@@ -127,12 +117,12 @@ func (l *Live) Totals() Totals {
 	return result
 }
 
-func (o *outcomes) appendTo(counts []Count, label string) []Count {
-	for verdict := range o {
-		for dryRun := range o[verdict] {
-			for impostor, n := range o[verdict][dryRun] {
+func (c *counters) appendTo(counts []Count, label string) []Count {
+	for verdict := range c {
+		for dryRun := range c[verdict] {
+			for impostor, n := range c[verdict][dryRun] {
 				if n > 0 {
-					counts = append(counts, Count{Outcome{label, enforce.Verdict(verdict), dryRun == 1, impostor == 1}, n})
+					counts = append(counts, Count{label, enforce.Verdict(verdict), dryRun == 1, impostor == 1, n})
 				}
 			}
 		}

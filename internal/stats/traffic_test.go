@@ -32,19 +32,19 @@ var headers = []string{
 type site struct{ ordinary, traps []string }
 
 var sites = map[string]site{
-	"wiki": {
+	"MediaWiki": {
 		ordinary: []string{
 			"/", "/wiki/TITLE", "/wiki/History", "/wiki/Category:TITLE", "/wiki/Special:AllPages", "/index.php?title=TITLE",
 			"/index.php?title=Special:AllPages&from=TITLE", "/index.php?title=Category:TITLE&pagefrom=TITLE", "/images/a/ab/TITLE.png",
 			"/load.php?lang=en&modules=site.styles&only=styles", "/index.php?title=MediaWiki:Common.css&action=raw&ctype=text/css",
-			"/wiki/Special:FilePath/TITLE.jpg",
+			"/wiki/Special:FilePath/TITLE.jpg", "/index.php?title=Special:UserLogin&returnto=TITLE",
 		},
 		traps: []string{
 			"/index.php?title=TITLE&action=history", "/index.php?title=TITLE&diff=NUMBER&oldid=NUMBER", "/index.php?title=TITLE&oldid=NUMBER",
-			"/index.php?title=TITLE&action=edit&section=2", "/wiki/Special:WhatLinksHere/TITLE", "/index.php?title=Special:UserLogin&returnto=TITLE",
+			"/index.php?title=TITLE&action=edit&section=2", "/wiki/Special:WhatLinksHere/TITLE",
 		},
 	},
-	"forge": {
+	"Gitea or Forgejo": {
 		ordinary: []string{
 			"/", "/explore/repos?page=NUMBER&sort=recentupdate", "/WORD/WORD", "/WORD/WORD/issues", "/WORD/WORD/issues/NUMBER", "/WORD/WORD/releases/tag/vNUMBER",
 			"/WORD/WORD/issues?page=NUMBER&q=&sort=&state=open", "/WORD/WORD/src/branch/main/WORD.go", "/WORD/WORD/raw/branch/main/WORD.png",
@@ -55,22 +55,22 @@ var sites = map[string]site{
 			"/WORD/WORD/src/commit/HASH/WORD.css", "/WORD/WORD/archive/HASH.tar.gz", "/WORD/WORD/compare/HASH...HASH",
 		},
 	},
-	"shop": {
+	"any site": {
 		ordinary: []string{
 			"/", "/product/TITLE/", "/shop/WORD/", "/shop/WORD/?page=NUMBER", "/shop/WORD/?color=WORD", "/shop/WORD/?color=WORD&page=NUMBER", "/shop/WORD/?resort=WORD",
 			"/media/WORD.jpg?size=NUMBER", "/_next/image?url=WORD&w=640&q=75", "/en/cars/compare/WORD-vs-WORD", "/product/TITLE/?utm_source=WORD",
+			"/index.php?action=product&id=NUMBER", "/en/shop/item?id=NUMBER", "/api/products?sort=new",
 		},
 		traps: []string{
-			"/shop/WORD/?orderby=price&page=NUMBER", "/shop/WORD/?filter_color=WORD&filter_size=NUMBER", "/product/TITLE/?add-to-cart=NUMBER",
-			"/search?q=WORD", "/shop/WORD/?color=WORD&size=NUMBER",
+			"/shop/WORD/?orderby=price&page=NUMBER", "/shop/WORD/?filter_color=WORD&filter_size=NUMBER", "/product/TITLE/?add-to-cart=NUMBER", "/search?q=WORD",
 		},
 	},
-	"blog": {
+	"WordPress": {
 		ordinary: []string{
 			"/", "/2026/03/TITLE/", "/2026/03/blame/", "/2026/03/commit/feed/", "/tag/commits/page/NUMBER/", "/page/NUMBER/", "/?p=NUMBER", "/?paged=NUMBER",
 			"/?q=about", "/blog/en/archive/2020", "/feed/", "/wp-content/themes/WORD/style.css?rev=NUMBER", "/index.php?action=history", "/research?query=WORD",
 		},
-		traps: []string{"/2026/03/TITLE/?replytocom=NUMBER", "/?s=WORD", "/wp-login.php?redirect_to=%2FTITLE", "/events/2026-03/?ical=1"},
+		traps: []string{"/2026/03/TITLE/?replytocom=NUMBER", "/?s=WORD"},
 	},
 }
 
@@ -101,21 +101,39 @@ func policyOf(text string) *enforce.Policy {
 	return &enforce.Policy{File: file}
 }
 
-// judged returns the event of a GET, as a handler without the challenge makes it.
+// judged returns the event of a GET for a page, as a handler without the challenge makes it.
 func judged(policy *enforce.Policy, header, target string) *Event {
-	r := enforce.Request{Identity: agent.Reader{}.Identify(header), Method: "GET", Target: target}
+	r := enforce.Attempt{Identity: agent.Reader{}.Identify(header), Method: "GET", Target: target}
 	e := &Event{
-		Time: start, Method: r.Method, Target: target, Addr: netip.MustParseAddr("192.0.2.1"),
-		Client: r.Identity.Client, NoUserAgent: header == "", Decision: policy.Decide(&r),
+		Time: start, Method: r.Method, Target: target, Client: r.Identity.Client, NoUserAgent: header == "", Decision: policy.Decide(&r),
+		Sample: Sample{Weight: 1, URL: ReadURL(target), UserAgent: header, Addr: netip.MustParseAddr("192.0.2.1"), IsPage: true},
 	}
-	if e.isPerson() {
+	if e.isBrowser() {
 		e.Decision = policy.DecideBrowser(&r)
 		e.Decision.Verdict = enforce.Allow
 	}
-	if e.Decision.Verdict == enforce.Allow {
-		e.Served, e.Bytes, e.Backend = true, 1000, 10*time.Millisecond
+	e.Refused = e.Decision.Verdict != enforce.Allow
+	if !e.Refused {
+		e.Timed, e.Bytes, e.Backend = true, 1000, 10*time.Millisecond
 	}
 	return e
+}
+
+type visit struct {
+	header, target string
+	ordinary       bool
+}
+
+func (s site) visits(n int) (visits []visit) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range n {
+		v := visit{headers[random.IntN(len(headers))], fill(random, s.ordinary), true}
+		if random.IntN(2) == 0 {
+			v.target, v.ordinary = fill(random, s.traps), false
+		}
+		visits = append(visits, v)
+	}
+	return visits
 }
 
 func equal(t *testing.T, what string, got, want any) {
