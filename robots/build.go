@@ -26,11 +26,7 @@ func (b *trieBuilder) add(patterns []pattern) node {
 // literal builds the node for the literal that sorted patterns share from start.
 func (b *trieBuilder) literal(patterns []pattern, start int) node {
 	label, _, _ := strings.Cut(strings.TrimSuffix(sharedKey(patterns, start), string(end)), string(star))
-	n := b.node(label, patterns, start+len(label))
-	if label != "" {
-		n.head = label[0]
-	}
-	return n
+	return b.node(label, patterns, start+len(label))
 }
 
 // star builds the node for the star that sorted patterns have before start.

@@ -46,9 +46,9 @@ type candidate struct {
 
 // A draft is a rule set with what only the compiler needs to know of it.
 type draft struct {
-	summary
-	id       setID
-	excerpts []excerpt
+	set      *ruleSet
+	id       int // its place among the drafts
+	traits   traits
 	size     int // of its rules' lines, in bytes
 	groups   []*Group
 	patterns []pattern
@@ -67,10 +67,9 @@ func compile(text string) (*File, error) {
 		c.join(&c.blocks[i])
 	}
 	c.builder.nodes = make([]node, 0, len(c.rules)*3/2) // Real files need about this many.
-	c.file.sets = make([]ruleSet, 1, 1+len(c.drafts))
-	c.file.excerpts = make([]excerpt, 0, len(c.blocks))
 	for _, d := range c.drafts {
 		c.build(d)
+		c.file.sets = append(c.file.sets, d.set)
 	}
 	for _, g := range c.file.groups {
 		if err := c.giveSets(g); err != nil {
@@ -158,7 +157,7 @@ func (c *compiler) numberRules() {
 func (c *compiler) join(b *block) {
 	d := c.draftFor(b.names)
 	if b.excerpt.firstLine != 0 {
-		d.excerpts = append(d.excerpts, b.excerpt)
+		d.set.excerpts = append(d.set.excerpts, b.excerpt)
 	}
 	d.patterns = slices.Grow(d.patterns, int(b.rules.end-b.rules.start))
 	for _, rule := range c.rules[b.rules.start:b.rules.end] {
@@ -182,7 +181,7 @@ func (c *compiler) draftFor(names []string) *draft {
 	if d := c.byNames[string(key)]; d != nil {
 		return d
 	}
-	d := new(draft)
+	d := &draft{set: new(ruleSet), id: len(c.drafts)}
 	c.byNames[string(key)] = d
 	c.drafts = append(c.drafts, d)
 	for _, name := range names {
@@ -217,23 +216,8 @@ func (c *compiler) group(name string) *Group {
 	return g
 }
 
-// build adds the draft to the file's sets.
+// build makes the draft's set ready for lookups.
 func (c *compiler) build(d *draft) {
-	var stars []pattern
-	for _, p := range d.patterns {
-		d.gate.open(p.key)
-		if p.key == "" {
-			d.general = max(d.general, p.rule)
-		} else if p.key[0] == star {
-			stars = append(stars, p)
-		}
-	}
-	if stars != nil {
-		d.gate.stars = c.builder.table.share(newFilter(stars, 1))
-	}
-	f := c.file
-	blocks := span{uint32(len(f.excerpts)), uint32(len(f.excerpts) + len(d.excerpts))}
-	d.id = setID(len(f.sets))
-	f.excerpts = append(f.excerpts, d.excerpts...)
-	f.sets = append(f.sets, ruleSet{root: c.builder.add(d.patterns), blocks: blocks})
+	d.set.gate = newGate(d.patterns, &c.builder.table)
+	d.set.root = c.builder.add(d.patterns)
 }

@@ -47,10 +47,9 @@ var ErrTooComplex = errors.New("too many names are repeated in too many groups: 
 type File struct {
 	rules    []entry // by ruleID
 	text     string
-	trie     trie      // of the Allow and Disallow rules
-	sets     []ruleSet // by setID
-	excerpts []excerpt
-	saved    string // the text as it was given to Parse
+	trie     trie       // of the Allow and Disallow rules
+	sets     []*ruleSet // as they are written, without the merged ones
+	saved    string     // the text as it was given to Parse
 	lines    int
 	numRules int
 	groups   []*Group

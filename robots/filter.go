@@ -119,9 +119,3 @@ func (t *filterTable) add(f filter) uint8 {
 	t.places[f] = uint8(len(t.filters))
 	return uint8(len(t.filters))
 }
-
-// share returns a filter of the table that passes all that f passes.
-func (t *filterTable) share(f filter) *filter {
-	place := t.add(f)
-	return t.filters[place-1]
-}

@@ -62,37 +62,22 @@ func (r Rule) Matches(target string) bool {
 
 // A Group is all that a file says to one name, wherever in the file it says it.
 type Group struct {
-	summary
-	file *File
-
-	// The rules are in a few sets. Most groups have one, and a copy of its root
-	// here saves a cache miss.
-	root node
-	sets [maxSets]setID // zero after the last
-
+	file      *File
+	sets      [maxSets]*ruleSet // nil after the last; most groups have one
 	name      string
 	delay     time.Duration
 	delayLine int32
 	index     uint32 // in File.groups
-}
-
-// A summary answers the common questions about some rules without walking them.
-type summary struct {
-	gate    gate
-	general ruleID // the best rule for a URL that the gate stops
-	traits  traits
+	traits    traits
 }
 
 // A ruleSet holds the rules of all blocks that have the same User-agent lines.
 // Groups share sets, because a copy for each would cost names × rules of memory.
 type ruleSet struct {
-	root   node // of its Allow and Disallow rules
-	blocks span // of File.excerpts
-	merged bool // it is a copy of several other sets
+	gate     gate
+	root     node // of its Allow and Disallow rules
+	excerpts []excerpt
 }
-
-// A setID is an index of File.sets. Zero is no set.
-type setID uint32
 
 // An excerpt is the part of the file's text that holds the rules of one block.
 type excerpt struct {
@@ -135,9 +120,8 @@ func (g *Group) Name() string { return g.name }
 // milliseconds' worth of steps, and the rules found so far decide. That takes
 // both a file with very many such rules and a long URL that is made for them.
 func (g *Group) Match(target string) Rule {
-	if hasPlainStart(target) && g.gate.stopsStart(target[1], target[2], target[3]) &&
-		(g.gate.stars == nil || g.gate.stars.rulesOut(target[1:])) {
-		return g.file.rule(g.general)
+	if only := g.sets[0]; g.sets[1] == nil && only.gate.stops(target) {
+		return g.file.rule(only.gate.general)
 	}
 	best, _ := g.search(target)
 	return g.file.rule(best)
@@ -145,11 +129,10 @@ func (g *Group) Match(target string) Rule {
 
 // search walks the tries of the group's sets. It also returns how much work that took.
 func (g *Group) search(target string) (best ruleID, steps int) {
-	f, key := g.file, asKey(target)
-	s := search{trie: &f.trie, entered: newBitSet(f.trie.nestedStars)} // A call to newSearch would copy it.
-	s.walk(&g.root, key)
-	for i := 1; i < maxSets && g.sets[i] != 0; i++ {
-		s.walk(&f.sets[g.sets[i]].root, key)
+	key, t := asKey(target), &g.file.trie
+	s := search{trie: t, entered: newBitSet(t.nestedStars)} // A call to newSearch would copy it.
+	for i := 0; i < maxSets && g.sets[i] != nil; i++ {
+		s.walk(&g.sets[i].root, key)
 	}
 	return s.best, s.steps + len(s.entered)
 }
@@ -167,11 +150,13 @@ func (g *Group) CrawlDelay() (delay time.Duration, line int) { return g.delay, i
 func (g *Group) Rules() iter.Seq[Rule] { return g.file.rulesOf(g.sets[:]...) }
 
 // rulesOf reads the rules from the text again, as few callers need them in a list.
-func (f *File) rulesOf(sets ...setID) iter.Seq[Rule] {
+func (f *File) rulesOf(sets ...*ruleSet) iter.Seq[Rule] {
 	return func(yield func(Rule) bool) {
-		for _, id := range sets {
-			blocks := f.sets[id].blocks
-			for _, block := range f.excerpts[blocks.start:blocks.end] {
+		for _, set := range sets {
+			if set == nil {
+				return
+			}
+			for _, block := range set.excerpts {
 				for l := range syntax.Lines(block.text.of(f.text)) {
 					rule := Rule{effectOf(l), l.Value, int(block.firstLine) + l.Number - 1}
 					if rule.Effect != None && !yield(rule) {

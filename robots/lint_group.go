@@ -26,16 +26,13 @@ const maxLintSteps = 25 * maxSteps
 func (l *linter) checkShadows() {
 	f, steps := l.file, 0
 	s := f.trie.newSearch()
-	for id := range f.sets {
-		if f.sets[id].merged {
-			continue
-		}
-		for rule := range f.rulesOf(setID(id)) {
+	for _, set := range f.sets {
+		for rule := range f.rulesOf(set) {
 			if steps > maxLintSteps {
 				return
 			}
 			if rule.Effect != Noindex {
-				winner, work := s.winnerOver(rule, &f.sets[id].root)
+				winner, work := s.winnerOver(rule, &set.root)
 				steps += work
 				l.checkShadow(rule, f.rule(winner))
 			}
@@ -77,7 +74,7 @@ func (l *linter) checkShadow(rule, winner Rule) {
 func (l *linter) checkDropped() {
 	f := l.file
 	sample, examples := sampleRules(f.wildcard)
-	reported, steps := map[setID]bool{}, 0
+	reported, steps := map[*ruleSet]bool{}, 0
 	for _, g := range f.groups {
 		if g == f.wildcard || isToken(g) || g.AllowsAll() && g.delayLine == 0 || reported[g.sets[0]] || l.firstLine[g.index] == 0 {
 			continue

@@ -25,12 +25,9 @@ func (c *compiler) giveSets(g *Group) error {
 		drafts = append(drafts[:maxSets-1], rest)
 	}
 	for i, d := range drafts {
-		g.gate.add(&d.gate, &c.builder.table)
-		g.general = max(g.general, d.general)
 		g.traits |= d.traits
-		g.sets[i] = d.id
+		g.sets[i] = d.set
 	}
-	g.root = c.file.sets[g.sets[0]].root
 	return nil
 }
 
@@ -44,7 +41,7 @@ func (c *compiler) merge(drafts []*draft) (*draft, error) {
 	if all := c.merged[string(key)]; all != nil {
 		return all, nil
 	}
-	all := new(draft)
+	all := &draft{set: new(ruleSet)}
 	for _, d := range drafts {
 		c.copied += d.size
 		if c.copied > MaxSize {
@@ -52,10 +49,9 @@ func (c *compiler) merge(drafts []*draft) (*draft, error) {
 		}
 		all.traits |= d.traits
 		all.patterns = append(all.patterns, d.patterns...)
-		all.excerpts = append(all.excerpts, d.excerpts...)
+		all.set.excerpts = append(all.set.excerpts, d.set.excerpts...)
 	}
 	c.build(all)
-	c.file.sets[all.id].merged = true
 	c.merged[string(key)] = all
 	return all, nil
 }

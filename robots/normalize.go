@@ -1,7 +1,6 @@
 package robots
 
 import (
-	"encoding/binary"
 	"strings"
 
 	"github.com/caddyrobots/caddy-robots/internal/ascii"
@@ -17,12 +16,7 @@ func Normalize(target string) string {
 	if isNormal(target) {
 		return target
 	}
-	return rewrite(target)
-}
-
-// rewrite returns the normal form of target. Most URLs with an escape have that
-// form already, and then it does not allocate.
-func rewrite(target string) string {
+	// Most URLs with an escape have the normal form too, and then nothing is allocated.
 	var buf [512]byte
 	normal := appendNormal(buf[:0], target)
 	if string(normal) == target {
@@ -55,29 +49,13 @@ var classes = func() (table [256]class) {
 	return table
 }()
 
-// isNormal is true only if normalising would change nothing. It looks at eight
-// bytes at a time, as every search of the trie starts with it.
+// isNormal is true only if normalising would change nothing.
 func isNormal(s string) bool {
-	if len(s) < 8 {
-		var found class
-		for i := range len(s) {
-			found |= classes[s[i]]
-		}
-		return found < escaped
+	var found class
+	for i := range len(s) {
+		found |= classes[s[i]]
 	}
-	found := oddBytes(s[len(s)-8:])
-	for ; len(s) > 8; s = s[8:] {
-		found |= oddBytes(s)
-	}
-	return found == 0
-}
-
-// oddBytes is not zero if one of the first eight bytes is "%" or is escaped.
-// Each term sets the high bit of such a byte, and of no byte if there is none.
-func oddBytes(s string) uint64 {
-	const each = 0x0101010101010101
-	w := binary.LittleEndian.Uint64([]byte(s[:8]))
-	return (w | (w + each) | (w - each*'!') | (w ^ each*'%' - each)) & (each << 7)
+	return found < escaped
 }
 
 func appendNormal(dst []byte, s string) []byte {

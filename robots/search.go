@@ -42,12 +42,10 @@ func (s *search) found(rule uint32) {
 func (s *search) walk(n *node, rest string) {
 	for {
 		s.steps += stepsPerNode + int(n.length)/16
-		if n.length > 0 {
-			if len(rest) < int(n.length) || rest[0] != n.head || n.length > 1 && rest[:n.length] != s.label(n) {
-				return
-			}
-			rest = rest[n.length:]
+		if n.length > 0 && !strings.HasPrefix(rest, s.label(n)) {
+			return
 		}
+		rest = rest[n.length:]
 		s.found(n.id)
 		if rest == "" {
 			if n.hasEdge(end) {

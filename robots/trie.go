@@ -47,7 +47,6 @@ type node struct {
 	// the further literals that all its patterns have, each followed by a star.
 	start  uint32 // in trie.labels
 	length uint16
-	head   byte // the label's first byte, which ends most lookups without another cache miss
 
 	filter uint8 // a star's place in trie.filters, counted from 1; zero if it looks for one literal
 }
