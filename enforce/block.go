@@ -104,17 +104,10 @@ func (p *Policy) Text() string {
 	return p.Block.After(text)
 }
 
-// ban returns the blocklist's rule, on the line that it has in [Policy.Text].
-func (p *Policy) ban() robots.Rule {
-	rule := robots.Rule{Effect: robots.Disallow, Pattern: "/"}
-	if p.Published {
-		rule.Line = p.linesAboveBlock() + p.Block.file.NumLines()
-	}
-	return rule
-}
-
-// linesAboveBlock counts each part of the text with the line that follows it.
-func (p *Policy) linesAboveBlock() (lines int) {
+// banLine returns the line that the blocklist's rule has in [Policy.Text]. One
+// line stands between each part of that text and the next.
+func (p *Policy) banLine() int {
+	lines := p.Block.file.NumLines()
 	if p.File.Text() != "" {
 		lines += p.File.NumLines() + 1
 	}

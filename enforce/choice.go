@@ -2,10 +2,10 @@ package enforce
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
 	"github.com/caddyrobots/caddy-robots/enforce/enum"
+	"github.com/caddyrobots/caddy-robots/internal/ascii"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
 
@@ -86,7 +86,7 @@ func (p *Policy) choose(r *Attempt) (group, Choice) {
 // chooseWildcard returns the * group if it applies. An impostor is taken for an
 // unknown crawler with no login, whatever it claims.
 func (p *Policy) chooseWildcard(r *Attempt) (group, Choice) {
-	g, client := p.group(robots.Wildcard), r.Identity.Client
+	g, client := p.wildcardGroup(), r.Identity.Client
 	switch {
 	case !g.exists():
 		return group{}, NoGroup
@@ -106,23 +106,12 @@ func (p *Policy) chooseWildcard(r *Attempt) (group, Choice) {
 	return g, ByWildcard
 }
 
-// twinGroup returns the group of a crawler that sends the same header.
-func (p *Policy) twinGroup(r *Attempt) group {
-	if client := r.Identity.Client; client != nil && client.Twin != "" {
-		return p.group(client.Twin)
-	}
-	return group{}
-}
-
 // googleGroup returns a group that one of Google's crawlers follows in place of
 // *, because Google's parser cuts a name such as "Googlebot Bingbot" short.
-func (p *Policy) googleGroup(r *Attempt) group {
-	if client := r.Identity.Client; client == nil || client.Operator != "Google" {
-		return group{}
-	}
-	for _, name := range r.Identity.Names() {
+func (p *Policy) googleGroup(id *agent.Identity) group {
+	for _, name := range id.Names() {
 		for g := range p.File.Groups() {
-			if strings.EqualFold(robots.GoogleName(g.Name()), name) {
+			if ascii.HasPrefixFold(g.Name(), name) && len(robots.GoogleName(g.Name())) == len(name) {
 				return p.group(g.Name())
 			}
 		}

@@ -50,26 +50,30 @@ func IsRead(method string) bool { return method == http.MethodGet || method == h
 
 // Decide judges a request. A person's is always allowed. It allocates only for
 // an odd spelling of a URL.
-func (p *Policy) Decide(r *Attempt) Decision {
+func (p *Policy) Decide(r *Attempt) (d Decision) {
 	if r.Identity.Kind == agent.Person {
-		return Decision{}
+		return d
 	}
 	g, choice := p.choose(r)
-	d := Decision{Kind: r.Identity.Kind, Bot: r.Identity.Name(), Group: g.name, Choice: choice}
-	if choice == ByName && r.Identity.Client == nil {
-		d.Bot = g.name
-	}
-	if !g.exists() && !r.Impostor {
+	d.Kind, d.Bot, d.Choice = r.Identity.Kind, r.Identity.Name(), choice
+	if g.exists() {
+		d.Group = g.name()
+	} else if !r.Impostor {
 		return d
+	}
+	if choice == ByName && r.Identity.Client == nil {
+		d.Bot = d.Group
 	}
 
 	t := parseTarget(r.Target)
-	judged := p.judgeBot(d, r, g, t)
 	if !IsRead(r.Method) || !t.isExempt() && !slices.Contains(p.Redirects, t.whole) {
-		return judged
+		p.judgeBot(&d, r, g, t)
+		return d
 	}
+	otherwise := d
+	p.judgeBot(&otherwise, r, g, t)
 	d.Cause = Exempt
-	if judged.Verdict == Deny && t.hasQuery() && t.isExempt() {
+	if otherwise.Verdict == Deny && t.hasQuery() && t.isExempt() {
 		d.Cause = ExemptPath
 	}
 	return d
@@ -78,16 +82,16 @@ func (p *Policy) Decide(r *Attempt) Decision {
 // DecideBrowser judges a request for a page as the challenge does. The verdict
 // is Challenge where the * group disallows the target, and otherwise Allow.
 // A program that only looks like a browser could not pass the check, so it gets none.
-func (p *Policy) DecideBrowser(r *Attempt) Decision {
+func (p *Policy) DecideBrowser(r *Attempt) (d Decision) {
 	if r.Identity.IsProgram {
 		return Decision{Choice: IsProgram}
 	}
-	g := p.group(robots.Wildcard)
+	g := p.wildcardGroup()
 	if !IsRead(r.Method) || !g.exists() {
 		return Decision{}
 	}
 	t := parseTarget(r.Target)
-	d := p.judge(Decision{}, g, ByChallenge, t)
+	p.judge(&d, g, ByChallenge, t)
 	switch {
 	case d.Verdict == Allow || slices.Contains(p.Redirects, t.whole):
 		return Decision{}
@@ -101,75 +105,88 @@ func (p *Policy) DecideBrowser(r *Attempt) Decision {
 }
 
 // judgeBot completes d by the chosen group and by those that may overrule it.
-func (p *Policy) judgeBot(d Decision, r *Attempt, chosen group, t target) Decision {
+func (p *Policy) judgeBot(d *Decision, r *Attempt, chosen group, t target) {
 	if r.Impostor && p.DenyImpostors {
 		d.Verdict, d.Cause = Deny, Impostor
-		return d
+		return
 	}
-	d = p.judge(d, chosen, d.Choice, t)
-
-	// An obedient crawler may be following another group, which then lifts a denial.
-	if d.Verdict == Deny {
-		d = allowedOr(p.judge(d, p.twinGroup(r), ByTwin, t), d)
+	if chosen.exists() {
+		p.judge(d, chosen, d.Choice, t)
 	}
-	if d.Verdict == Deny && d.Choice == ByWildcard {
-		d = allowedOr(p.judge(d, p.googleGroup(r), ByGoogleName, t), d)
+	client := r.Identity.Client
+	if d.Verdict == Deny && client != nil {
+		p.liftDenial(d, r, t)
 	}
-
-	if d.Verdict == Deny && d.Choice == ByFallback && r.Identity.Client.AnyFallback {
-		d = p.judgeByAnyFallback(d, r, t)
-	}
-
-	// A false name must give no advantage, so the stricter of its group and * applies.
-	if r.Impostor && d.Verdict == Allow {
-		g, choice := p.chooseWildcard(r)
-		if star := p.judge(d, g, choice, t); star.Verdict == Deny || star.Delay.Interval > d.Delay.Interval {
-			d = star
-		}
-	}
-	if client := r.Identity.Client; client != nil && client.IgnoresDelay && !r.Impostor {
+	switch {
+	case r.Impostor && d.Verdict == Allow:
+		p.holdToWildcard(d, r, t)
+	case !r.Impostor && client != nil && client.IgnoresDelay:
 		d.Delay = Delay{}
 	}
-	return d
 }
 
-// judgeByAnyFallback lifts a denial unless * and the group of each fallback agree with it.
-func (p *Policy) judgeByAnyFallback(denial Decision, r *Attempt, t target) Decision {
-	for _, name := range r.Identity.Client.Fallback {
-		if d := p.judge(denial, p.group(name), ByFallback, t); d.Verdict == Allow {
-			return d
+// liftDenial tries the other groups that an obedient crawler may be following.
+func (p *Policy) liftDenial(d *Decision, r *Attempt, t target) {
+	try := func(g group, choice Choice) {
+		if d.Verdict != Deny || !g.exists() {
+			return
+		}
+		other := *d
+		p.judge(&other, g, choice, t)
+		if other.Verdict == Allow {
+			*d = other
 		}
 	}
+	client := r.Identity.Client
+	if client.Twin != "" {
+		try(p.group(client.Twin), ByTwin)
+	}
+	if d.Choice == ByWildcard && client.Operator == "Google" {
+		try(p.googleGroup(&r.Identity), ByGoogleName)
+	}
+	if d.Choice == ByFallback && client.AnyFallback {
+		for _, name := range client.Fallback {
+			try(p.group(name), ByFallback)
+		}
+		g, choice := p.chooseWildcard(r)
+		try(g, choice)
+		if d.Verdict == Deny && !g.exists() {
+			*d = Decision{Kind: d.Kind, Bot: d.Bot, Choice: choice}
+		}
+	}
+}
+
+// holdToWildcard applies * where that is stricter, so that a false name gives no advantage.
+func (p *Policy) holdToWildcard(d *Decision, r *Attempt, t target) {
 	g, choice := p.chooseWildcard(r)
-	return allowedOr(p.judge(Decision{Kind: denial.Kind, Bot: denial.Bot, Choice: choice}, g, choice, t), denial)
-}
-
-func allowedOr(first, second Decision) Decision {
-	if first.Verdict == Allow {
-		return first
-	}
-	return second
-}
-
-// judge returns what g says of t to the client of d, or d if there is no such group.
-func (p *Policy) judge(d Decision, g group, choice Choice, t target) Decision {
 	if !g.exists() {
-		return d
+		return
 	}
-	d = Decision{Kind: d.Kind, Bot: d.Bot, Group: g.name, Choice: choice, Source: p.Source, Delay: g.delay()}
+	other := *d
+	p.judge(&other, g, choice, t)
+	if other.Verdict == Deny || other.Delay.Interval > d.Delay.Interval {
+		*d = other
+	}
+}
+
+// judge sets in d what g, which must exist, says of t.
+func (p *Policy) judge(d *Decision, g group, choice Choice, t target) {
+	d.Group, d.Choice, d.Source, d.Delay = g.name(), choice, p.Source, g.delay()
+	d.Verdict, d.Cause = Allow, Rules
 	if t.malformed() {
 		if !g.allowsAll() {
 			d.Verdict, d.Cause = Deny, Malformed
 		}
-		return d
+		return
 	}
 	d.Rule = t.match(g)
-	if d.Rule.Effect != robots.Disallow {
-		return d
+	if d.Rule.Effect == robots.Disallow {
+		d.Verdict = Deny
 	}
-	d.Verdict = Deny
-	if d.Rule == g.ban {
+	if d.Rule == ban {
 		d.Source = BlockSource
+		if p.Published {
+			d.Rule.Line = p.banLine()
+		}
 	}
-	return d
 }

@@ -15,15 +15,16 @@ type stem struct {
 	endsWord   bool
 }
 
-// stemsByInitial holds the stems by their first byte.
-var stemsByInitial = func() (index [256][]stem) {
+// stemsByStart holds the stems by the places of their first two letters in the alphabet.
+var stemsByStart = func() (index [32][32][]stem) {
 	for meaning, patterns := range stems {
 		for pattern := range strings.FieldsSeq(patterns) {
 			s := stem{traits: meaning}
 			s.text, s.startsPart = strings.CutPrefix(pattern, "<")
 			s.text, s.endsPart = strings.CutSuffix(s.text, ">")
 			s.text, s.endsWord = strings.CutSuffix(s.text, "$")
-			index[s.text[0]] = append(index[s.text[0]], s)
+			list := &index[s.text[0]%32][s.text[1]%32]
+			*list = append(*list, s)
 		}
 	}
 	return index
@@ -32,8 +33,8 @@ var stemsByInitial = func() (index [256][]stem) {
 // stemsIn returns the traits of all the stems in a word or an address.
 func stemsIn(text string) traits {
 	var found traits
-	for i := range len(text) {
-		for _, s := range stemsByInitial[ascii.LowerByte(text[i])] {
+	for i := range len(text) - 1 {
+		for _, s := range stemsByStart[text[i]%32][text[i+1]%32] {
 			if ascii.HasPrefixFold(text[i:], s.text) && s.fits(text, i) {
 				found |= s.traits
 			}
