@@ -46,11 +46,10 @@ func newServerClient(options redis.Options) *redis.Client {
 	options.MaxRetries = -1  // The caller has a fallback.
 	options.MinIdleConns = 0 // These would be made at once, even by caddy validate.
 	options.Protocol = 2     // Version 3 logs each connection that the server has closed.
+	options.DialerRetries = 1
 	options.DisableIdentity = true
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
-	c := redis.NewClient(&options)
-	c.AddHook(quietDial{})
-	return c
+	return redis.NewClient(&options)
 }
 
 // newSentinelClient has the settings of newServerClient, in the library's other type.
@@ -63,9 +62,7 @@ func newSentinelClient(options redis.FailoverOptions) *redis.Client {
 	options.DialerRetries = 1
 	// The script writes, so it must run on the master.
 	options.ReplicaOnly, options.RouteByLatency, options.RouteRandomly = false, false, false
-	c := redis.NewFailoverClient(&options)
-	c.AddHook(quietDial{})
-	return c
+	return redis.NewFailoverClient(&options)
 }
 
 // A script runs on the client that it is given, and results in a number.
