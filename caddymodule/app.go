@@ -1,9 +1,12 @@
 package caddymodule
 
 import (
+	"context"
+	"net"
 	"sync"
 
 	"github.com/caddyserver/caddy/v2"
+	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
 
 	"github.com/caddyrobots/caddy-robots/enforce/pace"
 	"github.com/caddyrobots/caddy-robots/internal/guard"
@@ -23,6 +26,7 @@ const appID = "robots"
 type App struct {
 	ctx      caddy.Context
 	shared   *guard.Shared
+	servers  map[string]*caddyhttp.Server
 	handlers []*Handler
 	stores   map[string]*pace.Shared // by their JSON
 
@@ -45,6 +49,17 @@ func (a *App) Provision(ctx caddy.Context) error {
 	}
 	a.ctx, a.stores = ctx, map[string]*pace.Shared{}
 	a.shared = guard.NewShared(ctx.Context, ctx.Storage(), previous)
+
+	if app, err := ctx.AppIfConfigured("http"); err == nil {
+		a.servers = app.(*caddyhttp.App).Servers
+	}
+	// A request may come to a proxy without passing a robots handler, so each connection waits.
+	for _, server := range a.servers {
+		server.RegisterConnContext(func(ctx context.Context, _ net.Conn) context.Context {
+			a.placeHandlers()
+			return ctx
+		})
+	}
 	return nil
 }
 

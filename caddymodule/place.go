@@ -28,20 +28,19 @@ type place struct {
 	besidePass bool // this handler or another has deny pass
 }
 
-// placeHandlers gives each handler its place and its site. The routes are
-// complete only after provisioning, and HTTP may start before this app, so a
-// request may be the first to ask.
+// placeHandlers gives each handler its place and its site, and keeps made-up
+// requests out of the health checks. The routes are complete only after
+// provisioning, and HTTP may start before this app, so a client may be the first to ask.
 func (a *App) placeHandlers() {
 	a.placed.Do(func() {
-		if app, err := a.ctx.AppIfConfigured("http"); err == nil {
-			for _, server := range app.(*caddyhttp.App).Servers {
-				outside := place{server: server, bind: bindOf(server), name: strings.Join(server.Listen, " ")}
-				for _, route := range server.NamedRoutes {
-					placeIn(caddyhttp.RouteList{*route}, outside)
-				}
-				outside.isFirst = true
-				placeIn(server.Routes, outside)
+		for _, server := range a.servers {
+			outside := place{server: server, bind: bindOf(server), name: strings.Join(server.Listen, " ")}
+			for _, route := range server.NamedRoutes {
+				placeIn(caddyhttp.RouteList{*route}, outside)
 			}
+			outside.isFirst = true
+			placeIn(server.Routes, outside)
+			wrapProxiesOf(server)
 		}
 		findNeighbours(a.handlers)
 		a.shared.SetSites(sitesOf(a.handlers))
@@ -136,7 +135,7 @@ func sitesOf(handlers []*Handler) []*guard.Site {
 		server *caddyhttp.Server
 		name   string
 	}
-	sites, publishers := map[string]*guard.Site{}, map[spot]*guard.Guard{}
+	sites, isHidden := map[string]*guard.Site{}, map[spot]bool{}
 	for _, h := range handlers {
 		name := cmp.Or(h.place.name, "other")
 		if sites[name] == nil {
@@ -147,16 +146,10 @@ func sitesOf(handlers []*Handler) []*guard.Site {
 		site.Guards = append(site.Guards, h.guard)
 
 		here := spot{h.place.server, name}
-		switch earlier := publishers[here]; {
-		case !h.guard.Publishes():
-		case earlier == nil:
-			publishers[here] = h.guard
-		case earlier.HidesOthers():
+		if isHidden[here] && h.guard.Publishes() {
 			h.logger.Warn("several robots directives enforce rules on one site, but only the first is published; join them", zap.String("site", name))
-		default:
-			earlier.Cover()
-			publishers[here] = h.guard
 		}
+		isHidden[here] = isHidden[here] || h.guard.HidesOthers()
 	}
 	return slices.Collect(maps.Values(sites))
 }

@@ -15,7 +15,7 @@ func TestOneHostOnTwoListeners(t *testing.T) {
 		return site("a.test", "bind "+addr+"\nrobots\nrespond /robots.txt `"+rules+"`")
 	}
 	c := start(t, "", bound("127.0.0.1", disallow("/"))+bound("127.0.0.2", disallow("/private/")))
-	c.denies(googlebot, "/")
+	c.await(403, googlebot, "/")
 	c.expect(200, request{agent: googlebot, target: "/", addr: "127.0.0.2:" + c.port})
 }
 
@@ -38,7 +38,7 @@ func TestNewAliasKeepsRulesAndCounts(t *testing.T) {
 	t.Parallel()
 	app := newBackend(t, serves(disallow("/private/")))
 	c := serve(t, "robots"+app.proxy())
-	c.denies(gptBot, "/private/")
+	c.await(403, gptBot, "/private/")
 	app.set(answers(503))
 	check(c.load("http://0.test:{$PORT}, " + site("a.test", "robots"+app.proxy())))
 	c.denies(gptBot, "/private/")
@@ -70,10 +70,12 @@ func TestDryRunOnASiteWithoutDenyPass(t *testing.T) {
 func TestFailingHostsAreAllCounted(t *testing.T) {
 	t.Parallel()
 	c := start(t, "", site("*.test", "robots\nrespond /robots.txt 500"))
-	for i := range 30 {
-		c.expect(200, request{agent: lampBot, target: "/", host: fmt.Sprint(i, ".test")})
-	}
-	contains(t, c.adminGet("/metrics"), `caddy_robots_failing_sources{site="*.test"} 30`)
+	eventually(t, "all are counted", func() bool {
+		for i := range 30 {
+			c.expect(200, request{agent: lampBot, target: "/", host: fmt.Sprint(i, ".test")})
+		}
+		return strings.Contains(c.adminGet("/metrics"), `caddy_robots_failing_sources{site="*.test"} 30`)
+	})
 }
 
 func TestReloadsTotalNeverFalls(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
 
 	"github.com/caddyrobots/caddy-robots/enforce"
+	"github.com/caddyrobots/caddy-robots/internal/sitefile"
 	"github.com/caddyrobots/caddy-robots/internal/source"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
@@ -14,7 +15,8 @@ import (
 // robotsTxt returns what answers a request for /robots.txt.
 func (g *Guard) robotsTxt(r Request, isBlocked bool, site caddyhttp.Handler) caddyhttp.Handler {
 	if g.learner != nil {
-		g.learner.NoteRead(r.Origin, r.Time) // A reader must not then be judged by an older file than it got.
+		reader, id := g.caller(&r), g.identify(&r)
+		g.learner.NoteRead(&reader, sitefile.AudienceOf(&id, false))
 	}
 	switch {
 	case g.publisher == nil || g.isOwnFetch(r.HTTP):
@@ -52,27 +54,33 @@ func (g *Guard) isOwnFetch(r *http.Request) bool {
 func (g *Guard) publish(w http.ResponseWriter, r *Request, isBlocked bool) bool {
 	block := g.judge.Blocker.Blocklist()
 	if file := g.fixedFile(); file != nil {
-		g.publisher.Serve(w, r.HTTP, file, block)
+		g.publisher.Serve(w, r.HTTP, file.Text(), block)
 		return true
 	}
-	reader := g.siteClient(r)
+	reader := g.caller(r)
 	_, query, _ := strings.Cut(r.Target, "?")
-	return g.publisher.ServeSite(w, &reader, query, block, isBlocked)
+	return g.publisher.ServeSite(w, &reader, query, sitefile.Block{Option: g.block, List: block}, isBlocked)
 }
 
 // CheckOwn is Check for a request that a guard has sent to its own site, which is not judged.
 func (g *Guard) CheckOwn(r *Request) Result {
 	id := g.identify(r)
-	return Result{Decision: enforce.Decision{Kind: id.Kind, Bot: id.Name()}, isBlocked: g.judge.Blocker.Blocklist().Names(&id)}
+	excepted := g.config.Except != nil && g.config.Except(r.HTTP)
+	return Result{Decision: enforce.Decision{Kind: id.Kind, Bot: id.Name()}, isBlocked: !excepted && g.judge.Blocker.Blocklist().Names(&id)}
 }
 
-// RespondOwn is Respond for such a request. It is not counted, but must get what another guard publishes.
+// RespondOwn is Respond for such a request. It is not counted, but must get what this guard publishes.
 func (g *Guard) RespondOwn(w http.ResponseWriter, r *Request, result *Result, site caddyhttp.Handler) error {
-	isToAdd := g.asker.Meet(r.HTTP) && g.judge.Blocker.Blocklist() != nil
-	if r.readsRules() && g.publisher != nil && (isToAdd || g.fixedFile() != nil) {
-		if done := g.publish(w, r, result.isBlocked); done {
-			return nil
-		}
+	if g.publisher == nil || !r.readsRules() {
+		return site.ServeHTTP(w, r.HTTP)
+	}
+	block := g.judge.Blocker.Blocklist()
+	if file := g.fixedFile(); file != nil {
+		g.publisher.Serve(w, r.HTTP, file.Text(), block)
+		return nil
+	}
+	if g.block != "" {
+		sitefile.AddBlock(r.HTTP, sitefile.Block{Option: g.block, List: block}, result.isBlocked)
 	}
 	return site.ServeHTTP(w, r.HTTP)
 }

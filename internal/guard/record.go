@@ -76,9 +76,6 @@ func (g *Guard) beginCounting(r *Request, result *Result) (c counting) {
 }
 
 func (g *Guard) count(r *Request, result *Result, c counting, answer served) {
-	if g.learner != nil && r.readsRules() && answer.status != 0 {
-		g.learner.NoteAnswer(r.Origin, answer.status, time.Now())
-	}
 	if result.answer.Outcome == challenge.Prefetched || caddyhttp.GetVar(r.HTTP.Context(), uncountedVar) != nil {
 		return
 	}

@@ -1,8 +1,6 @@
 package guard
 
 import (
-	"go.uber.org/zap"
-
 	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
 	"github.com/caddyrobots/caddy-robots/internal/sitefile"
@@ -10,68 +8,49 @@ import (
 )
 
 // policyFor returns what is enforced for a client.
-func (g *Guard) policyFor(r *Request, asked *enforce.Request, excepted bool) enforce.Policy {
-	if g.rules != nil {
-		file := g.rules.Value()
-		policy := g.policy(file, g.source)
-		// Until the source has loaded, a blocked bot reads the site's file with the
-		// block group, and that file may allow it some pages.
-		if file != nil || g.publisher == nil || !policy.Block.Names(&asked.Identity) {
-			return policy
+func (g *Guard) policyFor(r *Request, asked *enforce.Attempt, excepted bool) enforce.Policy {
+	if !g.usesSiteFile(&asked.Identity) {
+		return g.policy(g.rules.Value(), g.source)
+	}
+	if excepted && !g.config.Noindex || r.Target == robots.Path {
+		return g.policy(nil, "") // No rule applies, and reading the file must not cost the site a second request.
+	}
+	caller := g.caller(r)
+	known := g.learner.Copy(&caller, sitefile.AudienceOf(&asked.Identity, asked.Impostor), func(stale *sitefile.Copy) sitefile.Effect {
+		if excepted {
+			return sitefile.NoEffect
 		}
-	}
-	isPerson := asked.Identity.Kind == agent.Person
-	switch {
-	case isPerson && g.config.Challenge == nil && !g.config.Noindex:
-		return g.policyOf(g.learner.ForBrowsers(r.Origin)) // This is only for the report.
-	case excepted && !g.config.Noindex || r.Target == robots.Path:
-		return g.policyOf(nil) // No rule applies, and reading the file must not cost the site a second request.
-	}
-
-	client, audience := g.siteClient(r), sitefile.AudienceOf(&asked.Identity, asked.Impostor)
-	known, isCurrent := g.learner.Copy(&client, audience, r.Time)
-	if isPerson && known.Value == nil {
-		known = g.learner.ForBrowsers(r.Origin)
-	}
-	policy := g.policyOf(known)
-	if isCurrent || excepted || !waitsForRules(asked, &policy) {
-		return policy
-	}
-	known, unsure := g.learner.Await(&client, audience, r.Time)
-	if other := g.policy(unsure, known.URL); unsure != nil && other.Decide(asked).Verdict == enforce.Allow {
-		return other
-	}
+		return effectOf(g.policyOf(stale), asked)
+	})
 	return g.policyOf(known)
 }
 
-// waitsForRules is false for people. It is also false for the site's tools and
-// services, unless the rules so far apply to them.
-func waitsForRules(asked *enforce.Request, policy *enforce.Policy) bool {
-	switch asked.Identity.Kind {
-	case agent.Person:
-		return false
-	case agent.Crawler:
-		return true
+// usesSiteFile is also true for a blocked bot until another source has loaded. It
+// then reads the site's file with the block group, and that may allow it some pages.
+func (g *Guard) usesSiteFile(id *agent.Identity) bool {
+	return g.rules == nil || g.block != "" && g.rules.Value() == nil && g.judge.Blocker.Blocklist().Names(id)
+}
+
+// effectOf leaves out people, and the site's tools and services unless a group applies to them.
+func effectOf(policy enforce.Policy, asked *enforce.Attempt) sitefile.Effect {
+	id := &asked.Identity
+	switch {
+	case id.Kind == agent.Person:
+		return sitefile.NoEffect
+	case policy.Decide(asked).Verdict == enforce.Deny:
+		return sitefile.Denies
+	case id.Kind == agent.Crawler || asked.Impostor || policy.Wildcard == enforce.WildcardBots || policy.ChosenName(id) != "":
+		return sitefile.Allows
 	default:
-		return asked.Impostor || policy.Wildcard == enforce.WildcardBots || policy.ChosenName(&asked.Identity) != ""
+		return sitefile.NoEffect
 	}
 }
 
-// policyOf returns the policy for a copy of the site's own file, which may be nil.
+// policyOf returns the policy for a copy of the site's own file.
 func (g *Guard) policyOf(known *sitefile.Copy) enforce.Policy {
-	if known == nil {
-		return g.policy(nil, "")
-	}
 	policy := g.policy(known.Value, known.URL)
 	policy.Redirects = known.Redirects
-	// Where the site refuses, a blocked bot reads the block group alone.
-	policy.Published = g.publisher != nil && !g.isCovered && !known.Bypasses && (known.Value != nil || known.Note != "")
-	if known.Bypasses && g.publisher != nil {
-		g.warnedOfBypass.Do(func() {
-			g.logger.Warn("a request for /robots.txt does not come to the robots directive, so block is not published; put the directive first in the site block, with no matcher",
-				zap.String("source", known.URL))
-		})
-	}
+	policy.Before, policy.Published = known.BlocksBefore(g.block)
 	return policy
 }
 

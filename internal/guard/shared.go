@@ -31,12 +31,11 @@ type Storage interface {
 //
 // Call NewGuard for each directive, then SetSites, then Start.
 type Shared struct {
-	ctx        context.Context // ends with the configuration
-	storage    Storage
-	logger     *zap.Logger // taken from any one of the guards
-	previous   *Shared     // until Start
-	generation sitefile.Generation
-	waited     time.Duration
+	ctx      context.Context // ends with the configuration
+	storage  Storage
+	logger   *zap.Logger // taken from any one of the guards
+	previous *Shared     // until Start
+	waited   time.Duration
 
 	process   *process
 	followers map[sourceKey]*follower
@@ -49,7 +48,7 @@ type Shared struct {
 
 // process is the state that all sites share, so that one memory limit covers them.
 type process struct {
-	hosts   *sitefile.Hosts
+	hosts   *sitefile.Store
 	denials *denialLog
 	routes  challenge.Routes
 	tickets *challenge.Tickets
@@ -61,12 +60,12 @@ type process struct {
 func NewShared(ctx context.Context, storage Storage, previous *Shared) *Shared {
 	if previous == nil {
 		previous = &Shared{process: &process{
-			hosts: sitefile.NewHosts(), denials: newDenialLog(), tickets: challenge.NewTickets(),
+			hosts: sitefile.NewStore(), denials: newDenialLog(), tickets: challenge.NewTickets(),
 			allowances: sync.OnceValue(pace.NewTable), budgets: sync.OnceValue(pace.NewTable),
 		}}
 	}
 	return &Shared{
-		ctx: ctx, storage: storage, previous: previous, generation: sitefile.NextGeneration(), process: previous.process,
+		ctx: ctx, storage: storage, previous: previous, process: previous.process,
 		followers: map[sourceKey]*follower{}, blockers: map[string]*rules.Blocker{},
 		signers: map[signerKey]*verify.Signer{}, resolvers: map[string]*verify.DNS{},
 	}

@@ -24,7 +24,7 @@ type Site struct {
 // tally is what a site has counted. It goes on through reloads.
 type tally struct {
 	live  *stats.Live
-	files *sitefile.Site
+	files *sitefile.Counters
 
 	// These are the counts of sources that the site no longer has.
 	oldLoads, oldFailures uint64
@@ -64,12 +64,7 @@ func (s *Shared) SetSites(sites []*Site) {
 			goOn(site, host)
 		}
 		if site.live == nil {
-			site.tally = tally{live: stats.NewLive(site.loaded), files: sitefile.NewSite()}
-		}
-		for _, g := range site.Guards {
-			if g.learner != nil {
-				g.learner.Site = site.files
-			}
+			site.tally = tally{live: stats.NewLive(site.loaded), files: new(sitefile.Counters)}
 		}
 	}
 }

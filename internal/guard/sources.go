@@ -3,7 +3,6 @@ package guard
 import (
 	"cmp"
 	"strings"
-	"sync"
 
 	"go.uber.org/zap"
 
@@ -19,19 +18,17 @@ type ruleSources struct {
 	feeds   []*follower                // all that it follows
 	rules   *source.Feed[*robots.File] // nil if the rules are the site's own
 	source  string                     // the name of that feed
-	learner *sitefile.Learner          // nil if there is another source and no block option
-	asker   sitefile.Asker
+	learner *sitefile.Learner          // nil if there is another source and no block to publish
 
 	publisher *sitefile.Publisher // nil if /robots.txt is left to the site
-
-	// isCovered says that a later guard on the site adds its block before this one's.
-	isCovered bool
-
-	warnedOfBypass sync.Once
+	block     string              // the words of the block option, if it is published
 }
 
-func (g *Guard) siteClient(r *Request) sitefile.Client {
-	return sitefile.Client{HTTP: r.HTTP, Origin: r.Origin, Named: r.Named, Server: r.Server, Asker: &g.asker}
+func (g *Guard) caller(r *Request) sitefile.Caller {
+	return sitefile.Caller{
+		HTTP: r.HTTP, Origin: r.Origin, Named: r.Named, Trusted: r.Trusted, ClientIP: r.ClientIP, Time: r.Time,
+		Server: r.Server, Counters: g.site.files,
+	}
 }
 
 func (g *Guard) setUpRules() (err error) {
@@ -42,9 +39,6 @@ func (g *Guard) setUpRules() (err error) {
 	case config.Location != "":
 		g.rules, err = followAt(g, rules.FileFormat, config.Location, config.urlRefresh())
 	}
-	if g.rules == nil || len(config.Block) > 0 {
-		g.learner = s.process.hosts.NewLearner(s.ctx, s.generation, cmp.Or(config.Refresh, defaultSiteRefresh), g.logger)
-	}
 	if err != nil {
 		return err
 	}
@@ -52,7 +46,10 @@ func (g *Guard) setUpRules() (err error) {
 		g.source = g.rules.String()
 	}
 	if !config.DryRun && !config.ServeOff && (g.rules != nil || len(config.Block) > 0) {
-		g.publisher = sitefile.NewPublisher()
+		g.publisher, g.block = sitefile.NewPublisher(), strings.Join(config.Block, "\n")
+	}
+	if g.rules == nil || g.block != "" {
+		g.learner = s.process.hosts.NewLearner(s.ctx, cmp.Or(config.Refresh, defaultSiteRefresh), g.block, g.logger)
 	}
 	return g.setUpJudge()
 }
@@ -87,10 +84,6 @@ func (g *Guard) setUpJudge() (err error) {
 // HidesOthers reports whether the guard answers for /robots.txt without asking
 // the site, and so hides what a later directive publishes.
 func (g *Guard) HidesOthers() bool { return g.Publishes() && g.rules != nil }
-
-// Cover tells the guard that a later one also adds a block group. The guard
-// then cannot know on which line its own group is published.
-func (g *Guard) Cover() { g.isCovered = true }
 
 // Publishes reports whether the guard, and not the site, answers for /robots.txt.
 func (g *Guard) Publishes() bool { return g.publisher != nil }

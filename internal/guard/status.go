@@ -112,7 +112,7 @@ func (g *Guard) addOptions(status *stats.SiteStatus, challenges stats.Challenges
 
 func addHosts(status *stats.SiteStatus, hosts []sitefile.HostStatus) {
 	if len(hosts) == 0 {
-		status.Sources = append(status.Sources, stats.Source{Role: stats.Rules, Source: "the site's " + robots.Path, Note: "it is read when the first crawler comes"})
+		status.Sources = append(status.Sources, stats.Source{Role: stats.Rules, Source: "the site's " + robots.Path, Note: "it is read when the first client comes"})
 	}
 	status.MoreHosts = max(len(hosts)-maxListedHosts, 0)
 	for i, host := range hosts {
@@ -124,7 +124,8 @@ func addHosts(status *stats.SiteStatus, hosts []sitefile.HostStatus) {
 		}
 		for _, known := range host.Copies {
 			described := describe(stats.Rules, known.URL, known.Health)
-			described.For, described.NoFile, described.Note = string(known.Audience), known.NoFile, known.Note
+			described.For, described.Proxied = string(known.Audience), known.Proxied
+			described.NoFile, described.Note = known.NoFile, known.Note
 			status.Sources = append(status.Sources, described)
 		}
 	}

@@ -2,149 +2,175 @@ package sitefile
 
 import (
 	"context"
-	"net/http"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"go.uber.org/zap"
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
 
-	"github.com/caddyrobots/caddy-robots/enforce"
-	"github.com/caddyrobots/caddy-robots/internal/rules"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
 
-// maxWait is the longest that a bot waits for the site.
-const maxWait = time.Second
-
-var generations atomic.Uint64
-
-// A Learner gets one handler the rules of its hosts, by asking the site.
+// A Learner gets one directive the rules of its hosts, by asking the site.
 type Learner struct {
-	Site *Site // must be set before use
+	store  *Store
+	config context.Context // ends with the configuration
+	every  time.Duration
+	block  string // the block option that the directive publishes, or ""
+	logger *zap.Logger
 
-	hosts      *Hosts
-	config     context.Context // ends with the configuration
-	generation Generation
-	every      time.Duration
-	logger     *zap.Logger
+	// These bound the fetches that are open. They are apart so that invented hosts
+	// cannot take the slots of real ones.
+	namedSlots, knownSlots, newSlots *semaphore.Weighted
 
-	// These are apart so that invented hosts cannot take the slots of real ones.
-	namedSlots, knownSlots, newSlots *slots
+	logs           *rate.Limiter // Clients can cause loads, but must not fill the log.
+	warnedOfBypass sync.Once
 }
 
-// A Generation tells a configuration from those before it.
-type Generation uint64
-
-// NextGeneration returns the generation for a new configuration.
-func NextGeneration() Generation { return Generation(generations.Add(1)) }
-
-// NewLearner returns a Learner whose copies are stale after every.
-func (hs *Hosts) NewLearner(config context.Context, generation Generation, every time.Duration, logger *zap.Logger) *Learner {
+// NewLearner returns a Learner whose copies are stale after every. block is the
+// option that its directive publishes, or "".
+func (s *Store) NewLearner(config context.Context, every time.Duration, block string, logger *zap.Logger) *Learner {
 	return &Learner{
-		hosts: hs, config: config, generation: generation, every: every, logger: logger,
-		namedSlots: newSlots(4), knownSlots: newSlots(4), newSlots: newSlots(2),
+		store: s, config: config, every: every, block: block, logger: logger,
+		namedSlots: semaphore.NewWeighted(4), knownSlots: semaphore.NewWeighted(4), newSlots: semaphore.NewWeighted(2),
+		logs: rate.NewLimiter(rate.Every(10*time.Second), 20),
 	}
 }
 
-// ForBrowsers returns the copy that there is for browsers, or nil. It asks nothing.
-func (l *Learner) ForBrowsers(origin enforce.Origin) *Copy {
-	if h := l.hosts.find(origin); h != nil {
-		return h.forBrowsers.Load()
+// An Effect is what a copy would do to a caller. It says how long the caller waits for a newer one.
+type Effect uint8
+
+// The effects.
+const (
+	NoEffect Effect = iota // on a person, or a bot that no group applies to
+	Allows
+	Denies
+)
+
+// A bot waits long if the site's answer is likely to change its verdict. Otherwise
+// it waits only for a site that is so quick that no one would notice.
+const (
+	longWait  = time.Second
+	shortWait = 50 * time.Millisecond
+)
+
+// Copy returns the copy that a caller is judged by. If that is stale, it has the
+// site asked. Only then is effectOf called.
+func (l *Learner) Copy(c *Caller, audience Audience, effectOf func(*Copy) Effect) *Copy {
+	k := keyOf(c, audience)
+	e := l.store.find(k)
+	if e == nil {
+		e = l.store.add(k, c)
 	}
-	return nil
+	if !l.isStale(e, c.Time) {
+		return e.copy.Load()
+	}
+
+	stale := e.copy.Load()
+	effect := effectOf(stale)
+	isCurrent := l.refresh(e, c, patience(effect, stale))
+	switch known := e.copy.Load(); {
+	case known.last.began.IsZero() && !k.isUsual():
+		return l.standIn(k, known)
+	case effect == Denies && !isCurrent:
+		return milder(known, e.host.newest.Load(), effectOf)
+	default:
+		return known
+	}
 }
 
-// Copy returns the audience's copy of the file of the client's host, and never
-// waits. If the copy is not current, it has the site asked.
-func (l *Learner) Copy(c *Client, audience Audience, now time.Time) (_ *Copy, isCurrent bool) {
-	v := l.refresh(l.hosts.findOrAdd(c, now), c, audience, now, time.Time{})
-	return v.copy, v.isCurrent
+func patience(effect Effect, stale *Copy) time.Duration {
+	switch {
+	case effect == NoEffect:
+		return 0
+	case effect == Denies || stale.Value == nil:
+		return longWait
+	default:
+		return shortWait
+	}
 }
 
-// Await is Copy for a bot, and gives the site up to a second.
-//
-// If the site is failing or slow, the old copy holds. But the wait can also end
-// while a quick site is being read for another audience, or read again. The old
-// copy must not deny then by itself, so only what unsure denies too is denied.
-func (l *Learner) Await(c *Client, audience Audience, now time.Time) (known *Copy, unsure *robots.File) {
-	h, deadline := l.hosts.findOrAdd(c, now), now.Add(maxWait)
-	for {
-		v := l.refresh(h, c, audience, now, deadline)
-		switch {
-		case !v.isCurrent && v.open == nil && v.wasRead:
-			return v.copy, rules.None // Other hosts have all the slots, and the bot may have read newer rules.
-		case v.isCurrent || v.open == nil:
-			return v.copy, nil
+// milder keeps a stale copy from denying what the host's newest file allows. The
+// wait may have ended while that file was read for another audience, or read again.
+func milder(stale *Copy, newest *robots.File, effectOf func(*Copy) Effect) *Copy {
+	if newest == nil || newest == stale.Value {
+		return stale
+	}
+	newer := *stale
+	newer.Value = newest
+	if effectOf(&newer) == Denies {
+		return stale
+	}
+	return &newer
+}
+
+// standIn returns the copy of the host's usual form, so that an invented port
+// does not lift the rules while the site has yet to be asked about it.
+func (l *Learner) standIn(k key, empty *Copy) *Copy {
+	if !k.trusted { // A trusted proxy's forwarded host is really another host.
+		k.forwarded = 0
+	}
+	for _, k.port = range [...]string{"", k.listenerPort()} {
+		if usual := l.store.find(k); usual != nil {
+			return usual.copy.Load()
 		}
-		if !v.open.await(c.HTTP.Context(), deadline) {
-			return v.copy, v.open.unsure(v.copy)
+	}
+	return empty
+}
+
+// isDue reports whether the site is to be asked for a copy on behalf of a caller.
+func (l *Learner) isDue(e *entry, c *Caller) bool {
+	return l.isStale(e, c.Time) && !l.store.isRefused(e.key, c) && l.config.Err() == nil
+}
+
+func (l *Learner) isStale(e *entry, now time.Time) bool {
+	switch last := &e.copy.Load().last; {
+	case last.began.IsZero() || isClosed(last.config): // Another configuration may serve another file.
+		return true
+	case e.host.wasReadSince(last.began) && now.Sub(last.forReader) >= shortPause:
+		return true
+	case !last.pause.until.IsZero():
+		return !now.Before(last.pause.until)
+	default:
+		return now.Sub(last.ended) >= l.every
+	}
+}
+
+func (h *host) wasReadSince(t time.Time) bool {
+	readAt := h.readAt.Load()
+	return readAt != nil && readAt.After(t)
+}
+
+func isClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
+	}
+}
+
+// refresh has the site asked, and reports whether the copy is current before the caller's patience ends.
+func (l *Learner) refresh(e *entry, c *Caller, patience time.Duration) bool {
+	for l.isStale(e, c.Time) {
+		open := e.host.open.Load()
+		if open == nil {
+			open = l.start(e, c, patience)
 		}
-		// A request that began after the client's is fresh enough, however short refresh is.
-		if v.open.held == v.held && !v.open.began.Before(now) {
-			return l.look(h, c, audience, now, nil).copy, nil
+		if open == nil || !open.await(c, patience) {
+			return false
 		}
 	}
+	return true
 }
 
-// A view is a copy and its host's open request at one moment.
-type view struct {
-	held      *heldCopy
-	copy      *Copy
-	isCurrent bool
-	wasRead   bool // a reader has asked for the file since
-	open      *ownRequest
-}
-
-// refresh sends the own request if one is due, none is open, and there is a slot by the deadline.
-func (l *Learner) refresh(h *host, c *Client, audience Audience, now, deadline time.Time) view {
-	v := l.look(h, c, audience, now, nil)
-	if v.isCurrent || v.open != nil {
-		return v
+// NoteRead makes the copies of a reader's host stale, because the reader may be
+// getting newer rules, or may find that the site has recovered.
+func (l *Learner) NoteRead(reader *Caller, audience Audience) {
+	k := keyOf(reader, audience)
+	if h := l.store.findHost(k.hostKey); h != nil {
+		h.readAt.Store(new(reader.Time))
 	}
-	slot := l.newSlots
-	if c.Named {
-		slot = l.namedSlots
-	} else if v.copy.Value != nil {
-		slot = l.knownSlots
-	}
-	if !slot.take(c.HTTP.Context(), deadline) {
-		return v
-	}
-	return l.look(h, c, audience, now, slot)
-}
-
-// look returns the present view. If it is given a slot, it uses that to ask the
-// site where a request is still due, and otherwise gives it back.
-func (l *Learner) look(h *host, c *Client, audience Audience, now time.Time, slot *slots) view {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.used, h.site, h.named = now, l.Site, c.Named
-	held := h.copyFor(c.HTTP.Host, audience, l.hosts)
-	isComing := h.open != nil && h.open.held == held
-	isDue := l.config.Err() == nil && h.isDue(held, l, c.HTTP, now)
-	if slot != nil && isDue && h.open == nil {
-		l.send(h, held, c, slot)
-	} else if slot != nil {
-		slot.release()
-	}
-	return view{held, held.Copy, !isComing && !isDue, h.readAt.After(held.began), h.open}
-}
-
-// NoteRead makes a host's copies stale, since a reader may be getting newer rules.
-func (l *Learner) NoteRead(origin enforce.Origin, now time.Time) {
-	if h := l.hosts.find(origin); h != nil {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		h.readAt = now
-	}
-}
-
-// NoteAnswer ends the pause after a failure if a reader's status shows that the site has recovered.
-func (l *Learner) NoteAnswer(origin enforce.Origin, status int, now time.Time) {
-	gotFile := status >= http.StatusOK && status < http.StatusBadRequest || kindOf(status) == missing
-	if h := l.hosts.find(origin); h != nil && gotFile {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		h.pause.endForReader(now)
-	}
+	l.store.forgetRefusal(k, reader)
 }

@@ -1,27 +1,28 @@
 package sitefile
 
 import (
-	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/internal/decompress"
-	"github.com/caddyrobots/caddy-robots/internal/rules"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
 
 // maxPublishing bounds the files that are held in memory while the site sends them.
 const maxPublishing = 16
 
-// A Publisher answers for /robots.txt with a file and a blocklist.
+// A Publisher answers for /robots.txt with a text and the block groups after it.
 type Publisher struct {
-	turns chan struct{}
+	slots *semaphore.Weighted
 
 	mu   sync.Mutex
 	last publication
@@ -29,94 +30,86 @@ type Publisher struct {
 
 // A publication is kept so that the readers of a large file share one text.
 type publication struct {
-	file       *robots.File
-	block      *enforce.Blocklist
-	text, etag string
+	text        string
+	lists       []*enforce.Blocklist
+	whole, etag string
 }
 
 // NewPublisher returns a Publisher that has published nothing.
-func NewPublisher() *Publisher { return &Publisher{turns: make(chan struct{}, maxPublishing)} }
+func NewPublisher() *Publisher { return &Publisher{slots: semaphore.NewWeighted(maxPublishing)} }
 
-// Serve answers with the file's text, then the block group.
-func (p *Publisher) Serve(w http.ResponseWriter, r *http.Request, file *robots.File, block *enforce.Blocklist) {
-	p.serve(w, r, file, block, "no-cache") // Otherwise a CDN would publish other rules than are enforced.
+// Serve answers with the text, then the block groups.
+func (p *Publisher) Serve(w http.ResponseWriter, r *http.Request, text string, lists ...*enforce.Blocklist) {
+	p.serve(w, r, text, lists, "no-cache") // Otherwise a CDN would publish other rules than are enforced.
 }
 
-func (p *Publisher) serve(w http.ResponseWriter, r *http.Request, file *robots.File, block *enforce.Blocklist, caching string) {
-	published := p.publication(file, block)
+func (p *Publisher) serve(w http.ResponseWriter, r *http.Request, text string, lists []*enforce.Blocklist, caching string) {
+	published := p.publication(text, lists)
 	header := w.Header()
 	header.Set("Content-Type", "text/plain; charset=utf-8")
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Cache-Control", caching)
 	header.Set("Etag", published.etag)
-	http.ServeContent(w, r, "", time.Time{}, strings.NewReader(published.text))
+	http.ServeContent(w, r, "", time.Time{}, strings.NewReader(published.whole))
 }
 
-func (p *Publisher) publication(file *robots.File, block *enforce.Blocklist) publication {
+func (p *Publisher) publication(text string, lists []*enforce.Blocklist) publication {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.last.file != file || p.last.block != block {
-		text := (&enforce.Policy{File: file, Block: block}).Text()
-		sum := sha256.Sum256([]byte(text))
-		p.last = publication{file, block, text, fmt.Sprintf(`"%x"`, sum[:12])}
+	if p.last.text != text || !slices.Equal(p.last.lists, lists) {
+		whole := text
+		for _, list := range lists {
+			whole = list.After(whole)
+		}
+		sum := sha256.Sum256([]byte(whole))
+		p.last = publication{text, lists, whole, fmt.Sprintf(`"%x"`, sum[:12])}
 	}
 	return p.last
 }
 
 // ServeSite asks the site as the reader did, with query, and adds the block
-// group to its file. isBlocked says that the group names the reader, who must be
-// able to read it even where the site refuses.
+// groups to its file. A reader that a group names gets the groups even where the
+// site refuses, so that it can read why it is denied.
 //
 // It returns false, and has written nothing, if it cannot tell what the reader
 // would get. The site must then answer, so that none of its rules is hidden.
-func (p *Publisher) ServeSite(w http.ResponseWriter, reader *Client, query string, block *enforce.Blocklist, isBlocked bool) bool {
+func (p *Publisher) ServeSite(w http.ResponseWriter, reader *Caller, query string, own Block, isBlocked bool) bool {
 	ctx, q := reader.HTTP.Context(), newQuestion(reader)
-	q.start.RawQuery = query
-	var hasTurn bool
+	q.start.RawQuery, q.isBlocked = query, isBlocked
+
+	// A handler before the directive may have changed the request, so that its copy takes another route.
+	var arrived, hasSlot bool
 	q.relay = func(kind answerKind) http.ResponseWriter {
-		if kind == found {
-			hasTurn = p.takeTurn(ctx)
-		}
-		isRefusal := kind == refused || kind == elsewhere
-		if q.arrived && (kind == failed || kind == tooMany || isRefusal && !isBlocked) {
+		arrived = arrived || !q.hasMoved && q.blocks.has(own.Option)
+		hasSlot = kind == found && p.slots.Acquire(ctx, 1) == nil
+		if arrived && (kind == failed || kind == tooMany || !q.isBlocked && (kind == refused || kind == elsewhere)) {
 			return w
 		}
 		return nil
 	}
 	a := q.ask(ctx)
-	file, err := rules.Parse(a.text)
-	if hasTurn {
-		<-p.turns
+	if hasSlot {
+		p.slots.Release(1)
 	}
-	// A web page is how many apps say that they have no file.
-	hasFile := err == nil && a.text != ""
+	a.blocks.add(own)
+	lists := a.blocks.lists
 
-	// A handler before the asker may have changed the request, and a server on
-	// another port may have the file that this one lacks.
-	isUnknown := !hasFile && (!q.arrived || a.movedTo != "") || errors.Is(a.err, robots.ErrTooLarge) || errors.Is(a.err, decompress.ErrUnknown)
+	// A server on another port may have the file that this one lacks.
+	isUnknown := !arrived || a.leftPort || a.kind == dropped || errors.Is(a.err, robots.ErrTooLarge) || errors.Is(a.err, decompress.ErrUnknown)
 	switch {
 	case a.relayed && a.err != nil:
 		panic(http.ErrAbortHandler) // The reader must not take a cut-off answer for a whole one.
 	case a.relayed:
-	case hasFile:
-		p.Serve(w, reader.HTTP, file, block)
-	case (isUnknown || a.kind == dropped) && !isBlocked:
+	case a.hasFile():
+		p.Serve(w, reader.HTTP, a.text, lists...)
+	case isUnknown && !q.isBlocked:
 		return false
-	case isUnknown || a.kind == dropped || a.kind == refused || a.kind == elsewhere:
-		p.serve(w, reader.HTTP, rules.None, block, "no-store")
-	case a.kind == failed || q.trouble != NoTrouble:
+	case isUnknown || a.kind == refused || a.kind == elsewhere:
+		p.serve(w, reader.HTTP, "", lists, "no-store")
+	case a.kind == failed || a.trouble != NoTrouble:
 		http.Error(w, "The site did not send all of its robots.txt.", http.StatusBadGateway)
 	default:
-		p.Serve(w, reader.HTTP, rules.None, block)
+		p.Serve(w, reader.HTTP, "", lists...)
 	}
 	return true
-}
-
-func (p *Publisher) takeTurn(ctx context.Context) bool {
-	select {
-	case p.turns <- struct{}{}:
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -7,15 +7,10 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-
-	"github.com/caddyrobots/caddy-robots/enforce"
-	"github.com/caddyrobots/caddy-robots/internal/rules"
 )
 
-var lampBlock = enforce.NewBlocklist([]string{"LampBot"})
-
 func TestWhatAReaderGets(t *testing.T) {
-	group := (&enforce.Policy{File: rules.None, Block: lampBlock}).Text()
+	group := lampBlock.List.After("")
 	both, ban := "200 no-cache "+private+"\n"+group, "200 no-store "+group
 	for name, c := range map[string]struct {
 		answer          http.HandlerFunc
@@ -48,7 +43,7 @@ func TestWhatAReaderGets(t *testing.T) {
 				want = c.anyone
 			}
 			w, got := httptest.NewRecorder(), "left to the site"
-			if NewPublisher().ServeSite(w, newTestSite(t, c.answer).client("a.test"), "", lampBlock, isBlocked) {
+			if NewPublisher().ServeSite(w, newTestSite(t, c.answer).caller("a.test"), "", lampBlock, isBlocked) {
 				got = w.Result().Status[:4] + w.Header().Get("Cache-Control") + " " + w.Body.String()
 			}
 			if got != want {
@@ -65,7 +60,7 @@ func TestReadersRequestIsItsOwnButForTheWholeFile(t *testing.T) {
 		}
 	})
 	w := httptest.NewRecorder()
-	NewPublisher().ServeSite(w, s.client("a.test", "Cookie", "in", "Range", "bytes=14-32"), "v=2", lampBlock, false)
+	NewPublisher().ServeSite(w, s.caller("a.test", "Cookie", "in", "Range", "bytes=14-32"), "v=2", lampBlock, false)
 	if w.Code != http.StatusPartialContent || w.Body.String() != "Disallow: /private/" || len(s.requests()) != 1 {
 		t.Errorf("got %d %q, for %d requests", w.Code, w.Body, len(s.requests()))
 	}
@@ -82,5 +77,5 @@ func TestRelayedAnswerThatIsCutOffAborts(t *testing.T) {
 			t.Errorf("got %v, after %q", err, w.Body)
 		}
 	}()
-	NewPublisher().ServeSite(w, s.client("a.test"), "", lampBlock, false)
+	NewPublisher().ServeSite(w, s.caller("a.test"), "", lampBlock, false)
 }

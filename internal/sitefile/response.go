@@ -13,13 +13,17 @@ import (
 
 	"github.com/caddyrobots/caddy-robots/internal/decompress"
 	"github.com/caddyrobots/caddy-robots/internal/source"
+	"github.com/caddyrobots/caddy-robots/internal/syntax"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
 
 // maxDiscarded lets an ordinary error page end by itself, and stops an endless one.
 const maxDiscarded = 1 << 20
 
-var errUnwanted = errors.New("the body is not wanted")
+var (
+	errUnwanted = errors.New("the body is not wanted")
+	errCutOff   = errors.New("the answer was cut off")
+)
 
 // A response takes what the site's handlers write for one hop. It keeps the
 // body of a 200, and relays or discards any other.
@@ -35,6 +39,24 @@ type response struct {
 	body     bytes.Buffer
 	size     int
 	err      error
+}
+
+// record runs the site's handlers.
+func (resp *response) record(r *http.Request) {
+	defer func() {
+		// reverse_proxy panics on a cut-off body, and no server is here to catch it.
+		switch reason := recover(); {
+		case reason == nil:
+		case reason == http.ErrAbortHandler && resp.status == 0: //nolint:errorlint // It is never wrapped.
+			resp.kind = dropped
+		case resp.status == 0:
+			resp.kind, resp.status = failed, http.StatusInternalServerError
+		case resp.err == nil:
+			resp.err = fmt.Errorf("%w: %v", errCutOff, reason)
+		}
+	}()
+	resp.question.server.ServeHTTP(resp, r)
+	resp.WriteHeader(http.StatusOK) // A request that no handler takes is an empty 200.
 }
 
 func (resp *response) Header() http.Header { return resp.header }
@@ -94,8 +116,7 @@ func (resp *response) Write(p []byte) (int, error) {
 
 func (*response) Flush() {}
 
-// text returns the body if it is whole. A stored object may come back
-// compressed, whatever the request accepts.
+// text returns the body if it is whole.
 func (resp *response) text() (string, error) {
 	if resp.err != nil {
 		return "", resp.err
@@ -103,8 +124,20 @@ func (resp *response) text() (string, error) {
 	if length := resp.header.Get("Content-Length"); length != "" && length != strconv.Itoa(resp.size) {
 		return "", fmt.Errorf("%w after %d bytes", errCutOff, resp.size)
 	}
-	encoding := decompress.Encoding(strings.ToLower(resp.header.Get("Content-Encoding")))
-	body, err := decompress.Reader(&resp.body, encoding, robots.MaxSize)
+	saved, err := resp.plainBody()
+	if err != nil {
+		return "", err
+	}
+	return syntax.Decode(saved)
+}
+
+// plainBody undoes the compression with which a stored object may come back, whatever the request accepts.
+func (resp *response) plainBody() (string, error) {
+	encoding := strings.ToLower(resp.header.Get("Content-Encoding"))
+	if encoding == "" {
+		return resp.body.String(), nil
+	}
+	body, err := decompress.Reader(&resp.body, decompress.Encoding(encoding), robots.MaxSize)
 	if err != nil {
 		return "", err
 	}

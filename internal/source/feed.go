@@ -93,7 +93,8 @@ func (f *Feed[T]) Follow(ctx context.Context, env Env, every time.Duration) {
 			wait = pollEvery // A stat is too cheap to back off from.
 			alarm.watch(file)
 		} else if f.Health().Err != nil {
-			wait = backoff(every, failures)
+			// The first tries come soon, so that a source that was late at start is not missed for an hour.
+			wait = Backoff(min(every, time.Second), 4*min(every, time.Minute), failures)
 			failures++
 		} else {
 			failures = 0
@@ -160,8 +161,8 @@ func (f *Feed[T]) take(state State[T], text string) State[T] {
 	return f.format.Loaded(state, value, time.Now())
 }
 
-// backoff retries soon at first, so that a source that was late at start is
-// not missed for an hour, and then ever less often.
-func backoff(every time.Duration, failures int) time.Duration {
-	return min(min(every, time.Second)<<min(failures, 10), 4*min(every, time.Minute))
+// Backoff returns the pause after some failures in a row: first, then twice as
+// long each time, up to longest.
+func Backoff(first, longest time.Duration, failures int) time.Duration {
+	return min(first<<min(failures, 10), longest)
 }

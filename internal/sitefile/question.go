@@ -1,0 +1,135 @@
+package sitefile
+
+import (
+	"context"
+	"crypto/tls"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/caddyrobots/caddy-robots/internal/source"
+	"github.com/caddyrobots/caddy-robots/robots"
+)
+
+const maxRedirects = 5
+
+// A question is one request for the file, with the redirects that follow it.
+type question struct {
+	server  http.Handler
+	request *http.Request // each hop is a copy of it
+	start   *url.URL
+
+	// relay is set if the question is a reader's. It is called at each status, and
+	// returns where a response of that kind is to go, or nil.
+	relay func(answerKind) http.ResponseWriter
+
+	hasMoved bool
+
+	// The directives that the request passes set these fields.
+	blocks    blocks
+	isBlocked bool
+	trouble   Trouble
+}
+
+type questionKey struct{}
+
+func questionOf(r *http.Request) *question {
+	q, _ := r.Context().Value(questionKey{}).(*question)
+	return q
+}
+
+// IsOwn reports whether this package has sent a request. No client can forge that.
+func IsOwn(r *http.Request) bool { return questionOf(r) != nil }
+
+// IsMadeUp reports whether a request [IsOwn], and is not simply a reader's that is passed on.
+func IsMadeUp(r *http.Request) bool {
+	q := questionOf(r)
+	return q != nil && (q.relay == nil || q.hasMoved)
+}
+
+// A request for the whole file, as text, has none of these.
+var droppedPrefixes = []string{
+	"Range", "If-", "Content-", "Expect", "Transfer-Encoding", "Trailer", "Connection", "Upgrade", "Sec-Websocket-", "Http2-Settings",
+	"X-Http-Method", "X-Method-Override", "X-Original-Url", "X-Rewrite-Url",
+}
+
+func deleteHeaders(header http.Header, prefixes []string) {
+	maps.DeleteFunc(header, func(name string, _ []string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	})
+}
+
+// newQuestion copies what it needs of the caller's request, which may end before it does.
+func newQuestion(c *Caller) *question {
+	header := c.HTTP.Header.Clone()
+	deleteHeaders(header, droppedPrefixes)
+	header.Set("Accept-Encoding", "identity")
+	return &question{
+		server: c.Server,
+		start:  &url.URL{Scheme: c.Origin.Scheme(), Host: c.HTTP.Host, Path: robots.Path},
+		request: &http.Request{
+			Method: http.MethodGet, Header: header, Body: http.NoBody, RemoteAddr: c.HTTP.RemoteAddr, TLS: c.HTTP.TLS,
+			Proto: c.HTTP.Proto, ProtoMajor: c.HTTP.ProtoMajor, ProtoMinor: c.HTTP.ProtoMinor,
+		},
+	}
+}
+
+// ask follows redirects on the same host. It returns when the site's handlers
+// do, which for FastCGI may be long after ctx has ended.
+func (q *question) ask(ctx context.Context) *answer {
+	ctx = context.WithValue(ctx, questionKey{}, q)
+	visited := []*url.URL{q.start}
+	for {
+		resp := &response{question: q, visited: visited, header: http.Header{}}
+		resp.record(q.hop(ctx, visited[len(visited)-1]))
+		if resp.kind != moved {
+			return q.answerFrom(ctx, resp)
+		}
+		visited, q.hasMoved = append(visited, resp.location), true
+	}
+}
+
+func (q *question) answerFrom(ctx context.Context, resp *response) *answer {
+	last := resp.visited[len(resp.visited)-1]
+	a := &answer{
+		kind: resp.kind, status: resp.status, trouble: q.trouble, blocks: q.blocks, relayed: resp.relay != nil,
+		leftPort: last.Scheme != q.start.Scheme || last.Port() != q.start.Port(),
+	}
+	for _, u := range resp.visited[1:] {
+		a.redirects = append(a.redirects, u.RequestURI())
+	}
+	switch {
+	case a.relayed:
+		a.err = resp.err
+	case ctx.Err() != nil:
+		a.err = ctx.Err()
+	case a.kind == failed:
+		a.err = source.StatusError(a.status)
+	case a.kind == found:
+		a.text, a.err = resp.text()
+	}
+	if a.err != nil {
+		a.kind = failed
+	}
+	return a
+}
+
+// hop returns the request that the client would send for target.
+func (q *question) hop(ctx context.Context, target *url.URL) *http.Request {
+	r := q.request.Clone(ctx)
+	r.Host, r.RequestURI = target.Host, target.RequestURI()
+	r.URL = &url.URL{Path: target.Path, RawPath: target.RawPath, RawQuery: target.RawQuery}
+	if target.Scheme == q.start.Scheme {
+		return r
+	}
+	if r.Header["X-Forwarded-Proto"] != nil {
+		r.Header.Set("X-Forwarded-Proto", target.Scheme)
+	}
+	r.TLS = nil
+	if target.Scheme == "https" {
+		r.TLS = &tls.ConnectionState{Version: tls.VersionTLS13, HandshakeComplete: true, ServerName: target.Hostname()}
+	}
+	return r
+}
