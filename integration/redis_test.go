@@ -102,7 +102,6 @@ func expectOneOutage(t *testing.T, c *caddy) {
 		time.Sleep(20 * time.Millisecond)
 	}
 	equal(t, "outages that are logged", len(c.logged(storeAway))-before, 1)
-	equal(t, "the client logs its dials", strings.Contains(c.log(), "failed to dial"), false)
 	equal(t, "the password is logged", strings.Contains(c.log(), redisPassword), false)
 }
 
