@@ -47,7 +47,7 @@ func (b *trieBuilder) star(patterns []pattern, start int) node {
 	}
 	if b.depth > 0 {
 		b.nestedStars++
-		n.id = uint32(b.nestedStars)
+		n.id = ruleID(b.nestedStars)
 	}
 	return n
 }
@@ -57,7 +57,7 @@ func (b *trieBuilder) node(label string, patterns []pattern, stop int) node {
 	n := node{first: uint32(len(b.nodes)), start: uint32(len(b.newLabels)), length: uint16(len(label))}
 	b.newLabels = append(b.newLabels, label...)
 	for ; len(patterns) > 0 && len(patterns[0].key) == stop; patterns = patterns[1:] {
-		n.id = max(n.id, uint32(patterns[0].rule))
+		n.id = max(n.id, patterns[0].rule)
 	}
 	for _, p := range patterns {
 		n.addEdge(p.key[stop])

@@ -45,13 +45,12 @@ var ErrTooComplex = errors.New("too many names are repeated in too many groups: 
 
 // A File is a parsed robots.txt. The zero File is empty and allows everything.
 type File struct {
-	rules    []entry // by ruleID
+	rules    []Rule // in the order of the file
 	text     string
 	trie     trie       // of the Allow and Disallow rules
 	sets     []*ruleSet // as they are written, without the merged ones
 	saved    string     // the text as it was given to Parse
 	lines    int
-	numRules int
 	groups   []*Group
 	noindex  *noindex // nil if there is no Noindex rule
 	wildcard *Group
@@ -81,7 +80,7 @@ func (f *File) rule(id ruleID) Rule {
 	if id == 0 {
 		return Rule{}
 	}
-	return f.rules[id].rule(f.text)
+	return f.rules[id.index()]
 }
 
 // Allowed reports whether the crawler of that name may fetch target, a path
@@ -130,7 +129,7 @@ func (f *File) NumLines() int { return f.lines }
 func (f *File) NumGroups() int { return len(f.groups) }
 
 // NumRules returns the number of Allow, Disallow and Noindex rules.
-func (f *File) NumRules() int { return f.numRules }
+func (f *File) NumRules() int { return len(f.rules) }
 
 // IsForeign reports whether the text is something other than a robots.txt, such
 // as an error message. That is so if it has lines besides comments, and none of

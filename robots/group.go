@@ -66,7 +66,7 @@ type Group struct {
 	sets      [maxSets]*ruleSet // nil after the last; most groups have one
 	name      string
 	delay     time.Duration
-	delayLine int32
+	delayLine int
 	index     uint32 // in File.groups
 	traits    traits
 }
@@ -74,15 +74,9 @@ type Group struct {
 // A ruleSet holds the rules of all blocks that have the same User-agent lines.
 // Groups share sets, because a copy for each would cost names × rules of memory.
 type ruleSet struct {
-	gate     gate
-	root     node // of its Allow and Disallow rules
-	excerpts []excerpt
-}
-
-// An excerpt is the part of the file's text that holds the rules of one block.
-type excerpt struct {
-	text      span
-	firstLine uint32
+	gate  gate
+	root  node     // of its Allow and Disallow rules
+	rules []uint32 // indexes of File.rules
 }
 
 // traits is the set of kinds of rule that are present.
@@ -144,24 +138,15 @@ func (g *Group) AllowsAll() bool { return g.traits&disallows == 0 }
 func (g *Group) DisallowsAll() bool { return g.traits&(disallowsAll|allows) == disallowsAll }
 
 // CrawlDelay returns the group's first valid Crawl-delay and its line, or zeros.
-func (g *Group) CrawlDelay() (delay time.Duration, line int) { return g.delay, int(g.delayLine) }
+func (g *Group) CrawlDelay() (delay time.Duration, line int) { return g.delay, g.delayLine }
 
 // Rules yields the group's rules, in no set order. Empty ones are left out.
-func (g *Group) Rules() iter.Seq[Rule] { return g.file.rulesOf(g.sets[:]...) }
-
-// rulesOf reads the rules from the text again, as few callers need them in a list.
-func (f *File) rulesOf(sets ...*ruleSet) iter.Seq[Rule] {
+func (g *Group) Rules() iter.Seq[Rule] {
 	return func(yield func(Rule) bool) {
-		for _, set := range sets {
-			if set == nil {
-				return
-			}
-			for _, block := range set.excerpts {
-				for l := range syntax.Lines(block.text.of(f.text)) {
-					rule := Rule{effectOf(l), l.Value, int(block.firstLine) + l.Number - 1}
-					if rule.Effect != None && !yield(rule) {
-						return
-					}
+		for i := 0; i < maxSets && g.sets[i] != nil; i++ {
+			for _, index := range g.sets[i].rules {
+				if !yield(g.file.rules[index]) {
+					return
 				}
 			}
 		}

@@ -27,11 +27,11 @@ func (l *linter) checkShadows() {
 	f, steps := l.file, 0
 	s := f.trie.newSearch()
 	for _, set := range f.sets {
-		for rule := range f.rulesOf(set) {
+		for _, index := range set.rules {
 			if steps > maxLintSteps {
 				return
 			}
-			if rule.Effect != Noindex {
+			if rule := f.rules[index]; rule.Effect != Noindex {
 				winner, work := s.winnerOver(rule, &set.root)
 				steps += work
 				l.checkShadow(rule, f.rule(winner))

@@ -49,7 +49,7 @@ func (c *compiler) merge(drafts []*draft) (*draft, error) {
 		}
 		all.traits |= d.traits
 		all.patterns = append(all.patterns, d.patterns...)
-		all.set.excerpts = append(all.set.excerpts, d.set.excerpts...)
+		all.set.rules = append(all.set.rules, d.set.rules...)
 	}
 	c.build(all)
 	c.merged[string(key)] = all

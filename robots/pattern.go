@@ -1,10 +1,6 @@
 package robots
 
-import (
-	"strings"
-
-	"github.com/caddyrobots/caddy-robots/internal/syntax"
-)
+import "strings"
 
 // These stand for "*" and a final "$" in a pattern's key. Normal form escapes
 // both bytes, so no URL holds them, and they sort just before every literal.
@@ -89,18 +85,4 @@ func indexFolder(text string) string {
 		return ""
 	}
 	return folder + "$"
-}
-
-// An entry is a [Rule] as a file keeps it, in 12 bytes.
-type entry struct {
-	pattern       span   // of the file's text
-	lineAndEffect uint32 // the effect is in the two lowest bits
-}
-
-func newEntry(l syntax.Line) entry {
-	return entry{span{uint32(l.End - len(l.Value)), uint32(l.End)}, uint32(l.Number)<<2 | uint32(effectOf(l))}
-}
-
-func (e entry) rule(text string) Rule {
-	return Rule{Effect(e.lineAndEffect & 3), e.pattern.of(text), int(e.lineAndEffect >> 2)}
 }

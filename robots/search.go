@@ -31,10 +31,10 @@ func (s *search) reset() {
 	s.best, s.steps = 0, len(s.entered)
 }
 
-func (s *search) found(rule uint32) {
-	s.best = max(s.best, ruleID(rule))
+func (s *search) found(rule ruleID) {
+	s.best = max(s.best, rule)
 	if s.matched != nil {
-		s.matched.add(rule)
+		s.matched.add(uint32(rule))
 	}
 }
 
@@ -66,10 +66,10 @@ func (s *search) walk(n *node, rest string) {
 // enter lets the star at n take each length of rest in turn.
 func (s *search) enter(n *node, rest string) {
 	if n.id != 0 {
-		if s.entered.has(n.id) {
+		if s.entered.has(uint32(n.id)) {
 			return
 		}
-		s.entered.add(n.id)
+		s.entered.add(uint32(n.id))
 	}
 	if s.steps > maxSteps {
 		return

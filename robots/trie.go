@@ -25,23 +25,30 @@ type trie struct {
 	nestedStars int // how many stars stand below another star
 }
 
-// A ruleID numbers a rule. Of two rules that match, the one with the higher
-// number wins. Zero is no rule.
-type ruleID uint32
+// A ruleID stands for a rule. Of two rules that match, the one with the higher
+// number wins, so a search can choose without loading them. Zero is no rule.
+type ruleID uint64
 
-// A span is a piece of a string or slice.
-type span struct{ start, end uint32 }
+// newRuleID ranks a longer rule first, then an Allow, and then the earlier one.
+// index is the rule's place in File.rules.
+func newRuleID(length int, effect Effect, index uint32) ruleID {
+	rank := 2 * ruleID(length)
+	if effect == Allow {
+		rank++
+	}
+	return rank<<32 | ruleID(^index)
+}
 
-func (s span) of(text string) string { return text[s.start:s.end] }
+func (id ruleID) index() uint32 { return ^uint32(id) }
 
-// A node ends a literal or is a star. The two kinds share fields, so that a node takes 28 bytes.
+// A node ends a literal or is a star. The two kinds share fields, so that a node takes 32 bytes.
 type node struct {
 	edges [3]uint32 // a bit for each byte that leads to a child, from star to "~"
 	first uint32    // the children are adjacent, in the order of those bytes
 
 	// For a literal, id is the best rule whose pattern ends here. For a star
 	// below another star, it is the star's number. Otherwise it is zero.
-	id uint32
+	id ruleID
 
 	// The label is the literal between the edge and here. A star's label holds
 	// the further literals that all its patterns have, each followed by a star.

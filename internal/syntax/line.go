@@ -92,7 +92,6 @@ type Line struct {
 	Number     int
 	Block      int    // the number of its block, counted from 1; 0 above the first
 	Text       string // without its comment and outer spaces
-	End        int    // the offset in the file at which Text and Value end
 	Field      Field
 	Key, Value string
 }
@@ -102,17 +101,12 @@ func Lines(text string) iter.Seq[Line] {
 	return func(yield func(Line) bool) {
 		var number, block int
 		inRun := false
-		next := markLength(text)
-		for chunk := range strings.Lines(text[next:]) {
-			at := next
-			next += len(chunk)
+		for chunk := range strings.Lines(text[markLength(text):]) {
 			chunk = strings.TrimSuffix(strings.TrimSuffix(chunk, "\n"), "\r")
 			for more := true; more; {
 				var raw string
 				raw, chunk, more = strings.Cut(chunk, "\r")
 				l := readLine(raw)
-				l.End += at
-				at += len(raw) + 1
 				switch {
 				case l.Field == UserAgent && !inRun:
 					block++
@@ -142,8 +136,7 @@ func markLength(text string) int {
 
 func readLine(raw string) Line {
 	raw, _, _ = strings.Cut(raw, "#")
-	raw = trimRight(raw)
-	l := Line{Text: TrimSpace(raw), End: len(raw)}
+	l := Line{Text: TrimSpace(raw)}
 	if l.Text == "" {
 		return l
 	}
@@ -184,10 +177,6 @@ func TrimSpace(s string) string {
 	for s != "" && IsSpace(s[0]) {
 		s = s[1:]
 	}
-	return trimRight(s)
-}
-
-func trimRight(s string) string {
 	for s != "" && IsSpace(s[len(s)-1]) {
 		s = s[:len(s)-1]
 	}
