@@ -66,15 +66,16 @@ func (p *Policy) Decide(r *Attempt) (d Decision) {
 	}
 
 	t := parseTarget(r.Target)
-	if !IsRead(r.Method) || !t.isExempt() && !slices.Contains(p.Redirects, t.whole) {
+	cause := p.exemption(r, t)
+	if cause == Rules {
 		p.judgeBot(&d, r, g, t)
 		return d
 	}
 	otherwise := d
 	p.judgeBot(&otherwise, r, g, t)
 	d.Cause = Exempt
-	if otherwise.Verdict == Deny && t.hasQuery() && t.isExempt() {
-		d.Cause = ExemptPath
+	if otherwise.Verdict == Deny {
+		d.Cause = cause
 	}
 	return d
 }
@@ -92,16 +93,32 @@ func (p *Policy) DecideBrowser(r *Attempt) (d Decision) {
 	}
 	t := parseTarget(r.Target)
 	p.judge(&d, g, ByChallenge, t)
-	switch {
-	case d.Verdict == Allow || slices.Contains(p.Redirects, t.whole):
+	if d.Verdict == Allow {
 		return Decision{}
-	case t.isExempt() && t.hasQuery():
+	}
+	switch p.exemption(r, t) {
+	case Exempt:
+		return Decision{}
+	case ExemptPath:
 		return Decision{Cause: ExemptPath}
-	case t.isExempt():
-		return Decision{}
 	}
 	d.Verdict, d.Delay = Challenge, Delay{}
 	return d
+}
+
+// exemption returns the cause by which a target passes if the rules deny it, or else Rules.
+func (p *Policy) exemption(r *Attempt, t target) Cause {
+	switch {
+	case !IsRead(r.Method):
+		return Rules
+	case slices.Contains(p.Redirects, t.whole):
+		return Exempt
+	case !t.isExempt():
+		return Rules
+	case t.hasQuery():
+		return ExemptPath
+	}
+	return Exempt
 }
 
 // judgeBot completes d by the chosen group and by those that may overrule it.

@@ -109,10 +109,10 @@ func TestDenyImpostors(t *testing.T) {
 }
 
 func TestExemptPaths(t *testing.T) {
-	policy := Policy{File: mustParse(t, banAll+"Allow: /*?open"), Redirects: []string{"/index.php?robots=1"}}
+	policy := Policy{File: mustParse(t, banAll+"Allow: /*?open"), Redirects: []string{"/index.php?robots=1", "/robots.txt?lang=en"}}
 	for target, want := range map[string]Cause{
 		"/robots.txt": Exempt, "/robots.txt?open": Exempt, "/index.php?robots=1": Exempt, "/index.php?p=1": Rules,
-		"/robots.txt?p=1": ExemptPath, "/.well-known/acme-challenge/?p=1": ExemptPath,
+		"/robots.txt?lang=en": Exempt, "/robots.txt?p=1": ExemptPath, "/.well-known/acme-challenge/?p=1": ExemptPath,
 	} {
 		if d := policy.Decide(get(lampBot, target)); d.Cause != want || (d.Verdict == Deny) != (want == Rules) {
 			t.Errorf("%s: %+v", target, d)

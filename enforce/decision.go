@@ -82,6 +82,3 @@ const (
 	Impostor                // Policy.DenyImpostors
 	Throttle                // the site had no place for it; set by the caller, as Limit is
 )
-
-// IsExempt reports whether a request target is one that no rule applies to.
-func IsExempt(sent string) bool { return parseTarget(sent).isExempt() }

@@ -38,6 +38,9 @@ func parseTarget(sent string) target {
 // PathOf returns the path of a request target as it was sent, or "" if it has none.
 func PathOf(sent string) string { return parseTarget(sent).path }
 
+// IsExempt reports whether a request target is one that no rule applies to.
+func IsExempt(sent string) bool { return parseTarget(sent).isExempt() }
+
 func (t target) malformed() bool { return t.whole == "" }
 
 func (t target) hasQuery() bool { return len(t.whole) > len(t.path) }

@@ -17,6 +17,7 @@ import (
 	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
 	"github.com/caddyrobots/caddy-robots/internal/render"
+	"github.com/caddyrobots/caddy-robots/internal/safetext"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
 
@@ -157,12 +158,12 @@ func targetOf(url string) (string, error) {
 
 func printCheck(w io.Writer, result checkResult) {
 	about := slices.DeleteFunc([]string{result.Bot, result.Operator, result.Purpose}, func(s string) bool { return s == "" })
-	fmt.Fprintln(w, "Client:", render.Printable(strings.Join(append([]string{result.Kind.String()}, slices.Compact(about)...), ", ")))
+	fmt.Fprintln(w, "Client:", safetext.Printable(strings.Join(append([]string{result.Kind.String()}, slices.Compact(about)...), ", ")))
 	var explained []string
 	for _, url := range result.URLs {
 		if why := fmt.Sprintf("%s (%s)", cmp.Or(url.Group, "none"), url.Why); !slices.Contains(explained, why) {
 			explained = append(explained, why)
-			fmt.Fprintln(w, "Group: ", render.Printable(why))
+			fmt.Fprintln(w, "Group: ", safetext.Printable(why))
 		}
 	}
 
@@ -182,7 +183,7 @@ func printCheck(w io.Writer, result checkResult) {
 	var notes []string
 	for _, url := range result.URLs {
 		if url.WouldChallenge && url.Verdict == enforce.Allow {
-			notes = append(notes, "  "+render.Printable(url.URL))
+			notes = append(notes, "  "+safetext.Printable(url.URL))
 		}
 	}
 	if notes != nil {

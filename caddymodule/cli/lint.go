@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/caddyrobots/caddy-robots/internal/render"
 	"github.com/caddyrobots/caddy-robots/internal/rules"
+	"github.com/caddyrobots/caddy-robots/internal/safetext"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
 
@@ -45,7 +45,7 @@ func lint(cmd *cobra.Command, args []string, out output) (exitCode, error) {
 	}
 	return code, show(out, result, func(w io.Writer, result lintResult) {
 		for _, f := range result.Findings {
-			fmt.Fprintf(w, "%s:%d: %s: %s\n", render.Printable(result.File), f.Line, f.Severity, f.Message)
+			fmt.Fprintf(w, "%s:%d: %s: %s\n", safetext.Printable(result.File), f.Line, f.Severity, f.Message)
 		}
 	})
 }
