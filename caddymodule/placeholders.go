@@ -19,7 +19,7 @@ const placeholderPrefix = "http.robots."
 // made on demand.
 type placeholders struct {
 	enforce.Decision
-	identity  verify.Outcome
+	identity  verify.Authenticity
 	onlyTrial bool // The verdict gets the prefix "would_".
 }
 
@@ -59,7 +59,7 @@ var personPlaceholders caddy.ReplacerFunc = placeholders{}.get
 
 func (h *Handler) setPlaceholders(r *http.Request, result *guard.Result) {
 	repl := r.Context().Value(caddy.ReplacerCtxKey).(*caddy.Replacer)
-	if result.Kind == agent.Person && result.Group == "" {
+	if result.Kind == agent.Person && result.Group == "" && result.Verdict == enforce.Allow {
 		repl.Map(personPlaceholders)
 		return
 	}

@@ -26,20 +26,20 @@ func (g *Guard) setUpChallenge(config *ChallengeConfig) {
 		}
 	}
 	policy := g.policy(g.fixedFile(), g.source)
-	anyPage := policy.DecideBrowser(&enforce.Request{Method: http.MethodGet, Target: "/any-page"})
+	anyPage := policy.DecideBrowser(&enforce.Attempt{Method: http.MethodGet, Target: "/any-page"})
 	g.warnOfWholeSite(&anyPage)
 }
 
 // challenge judges a browser's request. With the challenge off it is allowed,
 // but a disallowed page is still counted, so the report can say what it would check.
-func (g *Guard) challenge(r *Request, asked *enforce.Request, policy *enforce.Policy, result *Result) {
+func (g *Guard) challenge(r *Request, asked *enforce.Attempt, policy *enforce.Policy, result *Result) {
 	d := policy.DecideBrowser(asked)
 	if d.Cause == enforce.ExemptPath && g.checker != nil {
 		result.Decision = d
 		return
 	}
 	isDisallowed := d.Verdict == enforce.Challenge
-	isMarked := g.checker != nil && enforce.IsRead(r.Method) && challenge.IsMarked(r.Target, r.HTTP.Header)
+	isMarked := g.checker != nil && !asked.Identity.IsProgram && enforce.IsRead(r.Method) && challenge.IsMarked(r.Target, r.HTTP.Header)
 	if !isDisallowed && !isMarked && !challenge.IsWorthNoting(r.HTTP.Header) {
 		return
 	}

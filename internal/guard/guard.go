@@ -37,7 +37,7 @@ type Guard struct {
 // for the rules or for a place. The caller must then call [Guard.Respond].
 func (g *Guard) Check(r *Request) (result Result) {
 	// Identify the client.
-	asked := enforce.Request{Identity: g.identify(r), Method: r.Method, Target: r.Target, Authorized: isAuthorized(r.HTTP.Header)}
+	asked := enforce.Attempt{Identity: g.identify(r), Method: r.Method, Target: r.Target, Authorized: isAuthorized(r.HTTP.Header)}
 	result.client = asked.Identity.Client
 
 	// Leave alone what the owner has excepted, and the fetch of the url option.

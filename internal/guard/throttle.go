@@ -17,12 +17,12 @@ import (
 )
 
 // throttle finds a place for an allowed request that needs one, or else changes its verdict.
-func (g *Guard) throttle(r *Request, asked *enforce.Request, result *Result) {
+func (g *Guard) throttle(r *Request, asked *enforce.Attempt, result *Result) {
 	if !enforce.IsRead(r.Method) || result.Cause != enforce.Rules || enforce.IsExempt(r.Target) {
 		return
 	}
 	switch client := asked.Identity.Client; {
-	case result.Kind == agent.Person:
+	case result.Kind == agent.Person && !asked.Identity.IsProgram:
 		g.throttleBrowser(r, result)
 	case result.Kind != agent.Crawler:
 	case client != nil && !asked.Impostor && (client.Purpose == agent.Search || client.Purpose == agent.Ads):

@@ -1,0 +1,101 @@
+package throttle
+
+import (
+	"context"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestEachRowWaitsItsOwnTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		places := New(Config{Places: 2})
+		for row, want := range map[*Row]time.Duration{
+			places.Crawlers: time.Second, places.Browsers: time.Second / 2, places.SearchEngine("bingbot"): 10 * time.Second, places.SearchEngine("Googlebot"): 10 * time.Second,
+		} {
+			began := time.Now()
+			first, second, third := row.Take(t.Context()), row.Take(t.Context()), row.Take(t.Context())
+			if first == nil || second == nil || third != nil || time.Since(began) != want {
+				t.Errorf("%s: got %v, %v and %v in %v", row.name, first, second, third, time.Since(began))
+			}
+		}
+		status := places.Status()
+		if len(status) != 4 || status[2] != (RowStatus{Row: "Googlebot", Open: 2, MostOpen: 2, Refused: 1}) {
+			t.Errorf("got %+v", status)
+		}
+		if places.BusyFor() != CalmAfter || New(Config{Places: 1}).BusyFor() != 0 {
+			t.Errorf("busy for %v", places.BusyFor())
+		}
+	})
+}
+
+func TestPlacesAreTakenInTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		row := New(Config{Places: 1}).Crawlers
+		held := row.TryTake()
+		var order []int
+		for i := range 5 {
+			client, leave := context.WithCancel(t.Context())
+			defer leave()
+			go func() {
+				if place := row.Take(client); place != nil {
+					order = append(order, i)
+					place.Release()
+					place.Release()
+				}
+			}()
+			synctest.Wait()
+			if i == 2 {
+				leave()
+				synctest.Wait()
+			}
+		}
+		waiting := row.status().Waiting
+		held.Release()
+		synctest.Wait()
+		if waiting != 4 || !slices.Equal(order, []int{0, 1, 3, 4}) || row.status() != (RowStatus{Row: "crawlers", MostOpen: 1, Refused: 1}) {
+			t.Errorf("%d waited, %v were served, and then %+v", waiting, order, row.status())
+		}
+	})
+}
+
+func TestRequestOutlastsItsClientWhileItHasThePlace(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		row := New(Config{Places: 1}).Crawlers
+		client, leave := context.WithCancel(t.Context())
+		ctx, end := row.TryTake().Outlast(client)
+		defer end()
+		leave()
+		time.Sleep(maxHold - time.Millisecond)
+		if ctx.Err() != nil || row.TryTake() != nil {
+			t.Error("the request ends with its client")
+		}
+		time.Sleep(time.Second)
+		place := row.TryTake()
+		if ctx.Err() == nil || place == nil {
+			t.Fatal("the place is held for over 30 s")
+		}
+
+		client, leave = context.WithCancel(t.Context())
+		ctx, end = place.Outlast(client)
+		defer end()
+		place.Release()
+		whileThere := ctx.Err()
+		leave()
+		synctest.Wait()
+		if whileThere != nil || ctx.Err() == nil {
+			t.Error("without its place, a request does not end exactly with its client")
+		}
+	})
+}
+
+func TestDryRunOnlyCounts(t *testing.T) {
+	row := New(Config{Places: 1, DryRun: true}).Browsers
+	for _, place := range []*Place{row.TryTake(), row.TryTake(), row.TryTake()} {
+		place.Release()
+	}
+	if row.status() != (RowStatus{Row: "browsers", MostOpen: 3}) {
+		t.Errorf("got %+v", row.status())
+	}
+}
