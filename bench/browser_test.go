@@ -4,7 +4,6 @@ package bench
 
 import (
 	"fmt"
-	"os/exec"
 	"strconv"
 	"testing"
 
@@ -15,14 +14,10 @@ import (
 // browser's clock: to an allowed page, and to the same page at a disallowed URL,
 // for a person who has no pass. An operation is one such pair.
 func BenchmarkCheckInChromium(b *testing.B) {
-	path, err := exec.LookPath("chromium")
-	if err != nil {
-		b.Skip("chromium is not installed")
-	}
+	tab := browsertest.Start(b, browsertest.Chromium, browsertest.Settings{}).FirstTab(b)
 	port := freePort()
 	defer runCaddy(b, buildCaddy(b), port, site(port, "robots "+tempFile(b, rules)+" {\nchallenge {\nautomatic 1000000\n}\n}\n"+
 		"header Content-Type text/html\nrespond `<!doctype html><title>Page</title><link rel=icon href=data:,><p>Page`"))()
-	tab := browsertest.Start(b, path, browsertest.Settings{}).NewWindow(b).NewTab()
 
 	awaitPage := func(path string) { tab.Await(fmt.Sprintf(`document.title == "Page" && location.pathname == %q`, path)) }
 	number := func(expression string) float64 { return must(strconv.ParseFloat(tab.Eval(expression), 64)) }

@@ -10,17 +10,20 @@ import (
 	"github.com/caddyrobots/caddy-robots/internal/stats"
 )
 
-func TestChallengeInLynx(t *testing.T) {
+func TestBrowserLynx(t *testing.T) {
 	t.Parallel()
 	lynx := program(t, "lynx")
-	for name, c := range map[string]struct{ cookies, challenge string }{
+	for name, c := range map[string]struct {
+		cookies string
+		siteSetup
+	}{
 		"cookies":      {cookies: "-accept_all_cookies"},
 		"no cookies":   {cookies: "-cookies=off"},
-		"button alone": {cookies: "-accept_all_cookies", challenge: "automatic 0"},
+		"button alone": {cookies: "-accept_all_cookies", siteSetup: buttonOnly},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newCheckedSite(t, siteSetup{scheme: "http", host: "127.0.0.1", challenge: c.challenge})
+			s := newCheckedSiteAt(t, "http", "127.0.0.1", "b.test", c.siteSetup)
 			// The button is the first thing that Enter can act on. Q then quits.
 			keys := tempFile(t, "key ^J\nkey Q\n")
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)

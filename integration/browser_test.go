@@ -1,278 +1,174 @@
 package integration
 
 import (
-	"cmp"
 	"fmt"
-	"net/http/httptest"
+	"html"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/caddyrobots/caddy-robots/internal/stats"
 	"github.com/caddyrobots/caddy-robots/internal/testkit/browsertest"
 )
 
-// Chromium's user has blocked cookies, scripts or both on these hosts.
-const noCookies, noScripts, noCookiesOrScripts = "no-cookies.test", "no-scripts.test", "neither.test"
-
 func startChromium(t *testing.T) *browsertest.Browser {
-	return browsertest.Start(t, program(t, "chromium", "chromium-browser", "google-chrome"), browsertest.Settings{
-		NoCookies: []string{noCookies, noCookiesOrScripts},
-		NoScripts: []string{noScripts, noCookiesOrScripts},
-	})
+	return browsertest.Start(t, browsertest.Chromium, browsertest.Settings{})
 }
 
-// A visit is a person with a new window at a new site.
-type visit struct {
-	*checkedSite
-	window *browsertest.Window
-	tab    *browsertest.Tab
+// A browserCase runs in every engine, over http and https. Only over https does
+// a browser send Sec-Fetch headers.
+type browserCase struct {
+	name string
+	run  func(visit)
+	siteSetup
+	alsoWith  []browsertest.Settings // besides the default ones
+	httpsOnly bool
 }
 
-// The cases share one Chromium, which is slow to start.
-func TestChallengeInChromium(t *testing.T) {
+var (
+	noCookies  = browsertest.Settings{NoCookies: true}
+	noScripts  = browsertest.Settings{NoScripts: true}
+	neither    = browsertest.Settings{NoCookies: true, NoScripts: true}
+	everything = []browsertest.Settings{noCookies, noScripts, neither}
+)
+
+func TestBrowserChallenge(t *testing.T) {
 	t.Parallel()
-	chromium := startChromium(t)
-	const buttonOnly = "automatic 0"
-	for _, c := range []struct {
+	for _, user := range []struct {
 		name string
-		siteSetup
-		run func(visit)
-	}{
-		{"by script", siteSetup{}, visit.passesUnnoticed},
-		{"by keyboard", siteSetup{challenge: buttonOnly}, visit.passesByKeyboard},
-		{"no scripts", siteSetup{host: noScripts}, visit.passesWithoutScripts},
-		{"no cookies", siteSetup{host: noCookies}, visit.passesWithoutCookies},
-		{"no cookies or scripts", siteSetup{host: noCookiesOrScripts}, visit.passesWithoutEither},
-		{"a proxy drops Cookie", siteSetup{proxy: "header_up -Cookie"}, visit.passesWithoutCookies},
-		{"a proxy drops Set-Cookie", siteSetup{proxy: "header_down -Set-Cookie"}, visit.passesWithoutCookies},
-		{"a proxy drops the query", siteSetup{proxy: "rewrite {path}?", challenge: buttonOnly}, visit.passesWithoutQuery},
-		{"five tabs", siteSetup{}, visit.opensFiveTabs},
-		{"parts of a page", siteSetup{}, visit.loadsParts},
-		{"a frame", siteSetup{}, visit.loadsFrame},
-		{"a link to a file", siteSetup{}, visit.followsLinkToFile},
-		{"a form", siteSetup{}, visit.postsForm},
-		{"a form under a marked URL", siteSetup{host: noCookies}, visit.postsForm},
-		{"a link from another site", siteSetup{}, visit.comesFromAnotherSite},
-		{"a link from another site with a login", siteSetup{}, visit.comesLoggedInFromAnotherSite},
-		{"a service worker", siteSetup{scheme: "https"}, func(v visit) { v.passesThroughWorker("/relay.js") }},
-		{"a service worker that preloads", siteSetup{scheme: "https"}, func(v visit) { v.passesThroughWorker("/preload.js") }},
-		{"a path like a host", siteSetup{}, visit.staysOnTheSite},
-	} {
-		// Chromium sends Sec-Fetch headers only over https, and runs service workers only there.
-		for _, scheme := range []string{"https", "http"} {
-			if c.scheme != "" && c.scheme != scheme {
-				continue
-			}
-			t.Run(c.name+"/"+scheme, func(t *testing.T) {
+		browsertest.Settings
+	}{{name: "default"}, {"no cookies", noCookies}, {"no scripts", noScripts}, {"neither", neither}} {
+		for _, engine := range []browsertest.Engine{browsertest.Firefox, browsertest.Chromium, browsertest.WebKit} {
+			t.Run(string(engine)+","+user.name, func(t *testing.T) {
 				t.Parallel()
-				setup := c.siteSetup
-				setup.scheme, setup.host = scheme, cmp.Or(setup.host, "a.test")
-				v := visit{checkedSite: newCheckedSite(t, setup), window: chromium.NewWindow(t)}
-				v.tab = v.window.NewTab()
-				c.run(v)
+				runCases(t, browsertest.Start(t, engine, user.Settings))
 			})
 		}
 	}
 }
 
-func awaitPage(tab *browsertest.Tab, request string) {
-	tab.Await(fmt.Sprintf(`document.body.id == "site" && document.title == %q`, request))
+// runCases runs the cases in turn, as a browser is slow to start.
+func runCases(t *testing.T, b *browsertest.Browser) {
+	for _, c := range browserCases {
+		if b.Settings != (browsertest.Settings{}) && !slices.Contains(c.alsoWith, b.Settings) {
+			continue
+		}
+		for _, scheme := range []string{"https", "http"} {
+			if c.httpsOnly && scheme == "http" {
+				continue
+			}
+			t.Run(c.name+","+scheme, func(t *testing.T) {
+				c.run(visit{newCheckedSite(t, scheme, c.siteSetup), b, b.FirstTab(t)})
+			})
+		}
+	}
 }
 
-// open goes to a page that must come without a press.
-func (v visit) open(target string) {
-	v.tab.Open(v.url + target)
-	awaitPage(v.tab, "GET "+target)
+// A visit is a person at a site that is new to the browser.
+type visit struct {
+	*checkedSite
+	browser *browsertest.Browser
+	tab     *browsertest.Tab
 }
 
-// followLink goes from the home page to blameTarget, at a fragment.
-func (v visit) followLink() {
-	v.open("/")
-	v.tab.Click("a")
+func (v visit) isHTTPS() bool { return strings.HasPrefix(v.url, "https:") }
+
+const (
+	buttonSelector = `form:has(#robots_check) button`
+	showsButton    = `document.querySelector("` + buttonSelector + `")?.checkVisibility({opacityProperty: true, visibilityProperty: true})`
+)
+
+func showsPage(request string) string {
+	return fmt.Sprintf(`document.body?.id == "site" && document.title == %q`, request)
 }
 
-func (v visit) awaitButton() { v.tab.Await(`document.getElementById("robots_check")`) }
-
-// arrivesAsIfUnchecked checks the address bar and the Back button after followLink.
-func (v visit) arrivesAsIfUnchecked() {
+// openHome goes to an origin's home page, which is given this body.
+func (v visit) openHome(origin, body string) {
 	v.t.Helper()
-	awaitPage(v.tab, "GET "+blameTarget)
-	equal(v.t, "the history", fmt.Sprint(v.tab.History()), fmt.Sprint([]string{v.url + "/", v.url + blameTarget + "#L7"}))
-	v.tab.Eval("history.back()")
-	awaitPage(v.tab, "GET /")
+	v.setHome(body)
+	v.tab.Open(origin + "/")
+	v.tab.Await(showsPage("GET /") + fmt.Sprintf(` && location.origin == %q`, origin))
 }
 
-func (v visit) passesUnnoticed() {
-	v.followLink()
-	v.arrivesAsIfUnchecked()
-	v.open("/blame/next")
-	v.saw("GET "+blameTarget, "GET /blame/next")
-	equal(v.t, "checks", v.checks(), stats.Challenges{Shown: 1, PassedByScript: 1})
-}
-
-func (v visit) passesByKeyboard() {
-	v.followLink()
-	v.awaitButton()
-	v.saw()
-	v.tab.Press(browsertest.TabKey, browsertest.EnterKey)
-	v.arrivesAsIfUnchecked()
-	v.open("/blame/next")
-	v.saw("GET "+blameTarget, "GET /blame/next")
-	equal(v.t, "checks", v.checks(), stats.Challenges{Shown: 1, PassedByClick: 1})
-}
-
-// Only a script can take the check out of the history.
-func (v visit) passesWithoutScripts() {
-	v.followLink()
-	v.awaitButton()
-	v.tab.Click("button")
-	awaitPage(v.tab, "GET "+blameTarget)
-	equal(v.t, "the address", v.tab.Eval("location.href"), v.url+blameTarget+"#L7")
-	v.open("/blame/next")
-	v.saw("GET "+blameTarget, "GET /blame/next")
-	equal(v.t, "checks", v.checks(), stats.Challenges{Shown: 1, PassedByClick: 1})
-}
-
-func (v visit) passesWithoutCookies() {
-	v.followLink()
-	awaitPage(v.tab, "GET "+blameTarget)
-	equal(v.t, "the fragment", v.tab.Eval("location.hash"), "#L7")
-	equal(v.t, "entries in the history", len(v.tab.History()), 2)
-	v.open("/blame/next")
-	v.saw("GET "+blameTarget, "GET /blame/next")
-	equal(v.t, "checks", v.checks(), stats.Challenges{Shown: 2, PassedByScript: 2})
-}
-
-func (v visit) passesWithoutEither() {
-	v.followLink()
-	v.awaitButton()
-	v.tab.Click("button")
-	awaitPage(v.tab, "GET "+blameTarget)
-	contains(v.t, v.tab.Eval("location.href"), "robots_check", "#L7")
-	v.saw("GET " + blameTarget)
-	equal(v.t, "checks", v.checks(), stats.Challenges{Shown: 1, PassedByClick: 1})
-}
-
-func (v visit) passesWithoutQuery() {
-	v.tab.Open(v.url + "/blame/a#L7")
-	v.awaitButton()
-	v.tab.Click("button")
-	awaitPage(v.tab, "GET /blame/a")
-	equal(v.t, "the fragment", v.tab.Eval("location.hash"), "#L7")
-	v.saw("GET /blame/a")
-}
-
-func (v visit) opensFiveTabs() {
-	tabs := []*browsertest.Tab{v.tab, v.window.NewTab(), v.window.NewTab(), v.window.NewTab(), v.window.NewTab()}
-	targets := []string{"/blame/a", "/blame/a", "/blame/a?x=1", "/blame/b", "/blame/c"}
-	// Each tab waits for the same moment, so that the checks overlap.
-	moment := v.tab.Eval("String(Date.now() + 200)")
-	for i, tab := range tabs {
-		tab.Eval(fmt.Sprintf("setTimeout(() => location = %q, %s - Date.now())", v.url+targets[i], moment))
-	}
-	var want []string
-	for i, tab := range tabs {
-		awaitPage(tab, "GET "+targets[i])
-		equal(v.t, "the address", tab.Eval("location.href"), v.url+targets[i])
-		want = append(want, "GET "+targets[i])
-	}
-	v.saw(want...)
-}
-
-func (v visit) loadsParts() {
-	v.open("/parts")
-	equal(v.t, "the style sheet", v.tab.Eval("getComputedStyle(document.body).order"), "7")
-	equal(v.t, "the script", v.tab.Eval("window.scriptRan"), "true")
-	equal(v.t, "the image", v.tab.Eval("document.images[0].naturalWidth"), "7")
-	equal(v.t, "the fetch", v.tab.Eval(`fetch("/blame/data.json").then(answer => answer.text())`), "7")
-	v.download("saved.txt", "saved")
-	v.saw("GET /blame/style.css", "GET /blame/script.js", "GET /blame/image.svg", "GET /blame/data.json", "GET /blame/saved.txt")
-	equal(v.t, "checks", v.checks(), stats.Challenges{})
-}
-
-// Over http a frame looks like a page, and passes by script.
-func (v visit) loadsFrame() {
-	v.open("/framed")
-	v.tab.Await(`frames[0].document.title == "GET /blame/frame"`)
-	v.saw("GET /blame/frame")
-	equal(v.t, "the frame is checked", v.checks().Shown > 0, strings.HasPrefix(v.url, "http:"))
-}
-
-// A plain link to a file looks like a page. The tab then stays at the check, which must say what to do.
-func (v visit) followsLinkToFile() {
-	v.open("/files")
-	v.download("archive.zip", "archive")
-	v.tab.Await(`document.body.innerText.includes("download") && getComputedStyle(document.querySelector("main")).opacity == 1`)
-	v.tab.Eval("history.back()")
-	awaitPage(v.tab, "GET /files")
-	v.saw("GET /blame/archive.zip")
-}
-
-// download clicks the page's link, and waits for its file.
-func (v visit) download(name, want string) {
+// follow clicks a link to one of the site's targets, on an origin's home page.
+func (v visit) follow(origin, target string) {
+	v.t.Helper()
+	v.openHome(origin, `<a href="`+html.EscapeString(v.url+target)+`">Link</a>`)
 	v.tab.Click("a")
-	eventually(v.t, name+" is saved", func() bool {
-		text, _ := os.ReadFile(filepath.Join(v.window.Downloads, name)) // It is not there at first.
-		return string(text) == want
+}
+
+// press clicks the button, and notes that in its page, which may stay for a while.
+func (v visit) press() {
+	v.t.Helper()
+	v.tab.Eval(`document.body.dataset.pressed = true`)
+	v.tab.Click(buttonSelector)
+}
+
+// pressesFor presses each button that it sees until the app's page has come.
+func (v visit) pressesFor(target string) (presses int) {
+	v.t.Helper()
+	for ; presses < 3; presses++ {
+		v.tab.Await(showsPage("GET "+target) + " || " + showsButton + " && !document.body.dataset.pressed")
+		if v.tab.Eval("document.body.id") == "site" {
+			return presses
+		}
+		v.press()
+	}
+	v.t.Fatal("three presses are not enough")
+	return presses
+}
+
+// arrives waits for the app's page, which may take a press only if scripts are off.
+func (v visit) arrives(target string) {
+	v.t.Helper()
+	presses := 0
+	if v.browser.NoScripts {
+		presses = 1
+	}
+	equal(v.t, "presses", v.pressesFor(target), presses)
+}
+
+// arrivesByButton waits for the app's page, which must take one press.
+func (v visit) arrivesByButton(target string) {
+	v.t.Helper()
+	equal(v.t, "presses", v.pressesFor(target), 1)
+}
+
+// isAt checks the address bar. Only a browser without cookies may show the marker.
+func (v visit) isAt(target string) {
+	v.t.Helper()
+	address := v.tab.Eval("location.href")
+	if v.browser.NoCookies {
+		address = unmarked(address)
+	}
+	equal(v.t, "the address", address, v.url+target)
+}
+
+// got checks that the app has had just one request, with this target and Referer.
+func (v visit) got(target, referer string) {
+	v.t.Helper()
+	equal(v.t, "the Referer", v.saw("GET "+target).header.Get("Referer"), referer)
+}
+
+// ownReferer is the Referer after the site's own link. Only a script can keep it.
+func (v visit) ownReferer() string {
+	if v.browser.NoScripts {
+		return ""
+	}
+	return v.url + "/"
+}
+
+func (v visit) goesBackHome() {
+	v.t.Helper()
+	v.tab.Eval("history.back()")
+	v.tab.Await(showsPage("GET /"))
+}
+
+func (v visit) awaitDownload() {
+	v.t.Helper()
+	eventually(v.t, "the file is saved", func() bool {
+		text, _ := os.ReadFile(filepath.Join(v.browser.Downloads, v.fileName())) // It is not there at first.
+		return string(text) == "archive"
 	})
-}
-
-func (v visit) postsForm() {
-	v.open("/blame/edit?page=1")
-	v.tab.Click("button")
-	awaitPage(v.tab, "POST /blame/edit?page=1")
-	v.saw("GET /blame/edit?page=1", "POST /blame/edit?page=1 text=new")
-}
-
-// followForeignLink clicks a link to /blame/a on b.test.
-func (v visit) followForeignLink() {
-	other := httptest.NewServer(serves(`<!doctype html><title>Elsewhere</title><a href="` + v.url + `/blame/a">Link</a>`))
-	v.t.Cleanup(other.Close)
-	v.tab.Open(strings.Replace(other.URL, "127.0.0.1", "b.test", 1))
-	v.tab.Await(`document.title == "Elsewhere"`)
-	v.tab.Click("a")
-}
-
-func (v visit) comesFromAnotherSite() {
-	v.followForeignLink()
-	awaitPage(v.tab, "GET /blame/a")
-	v.saw("GET /blame/a")
-
-	// The next link brings the pass, and no cookie that the browser keeps from other sites.
-	v.open("/login")
-	v.followForeignLink()
-	awaitPage(v.tab, "GET /blame/a")
-	v.saw("GET /blame/a", "GET /blame/a")
-	equal(v.t, "checks", v.checks(), stats.Challenges{Shown: 1, PassedByScript: 1})
-}
-
-func (v visit) comesLoggedInFromAnotherSite() {
-	v.open("/login")
-	v.followForeignLink()
-	v.tab.Await(`document.getElementById("robots_check") && !document.scripts.length`)
-	v.saw()
-	v.tab.Click("button")
-	awaitPage(v.tab, "GET /blame/a")
-	equal(v.t, "the history after the link", fmt.Sprint(v.tab.History()[2:]), "["+v.url+"/blame/a]")
-	v.saw("GET /blame/a session=1")
-	equal(v.t, "checks", v.checks(), stats.Challenges{Shown: 2, PassedByClick: 1})
-}
-
-func (v visit) passesThroughWorker(script string) {
-	v.open("/install")
-	v.tab.Eval(fmt.Sprintf(`navigator.serviceWorker.register(%q).then(() => navigator.serviceWorker.ready).then(() => true)`, script))
-	v.followLink()
-	awaitPage(v.tab, "GET "+blameTarget)
-	equal(v.t, "the worker has the page", v.tab.Eval("navigator.serviceWorker.controller != null"), "true")
-	equal(v.t, "the address", v.tab.Eval("location.href"), v.url+blameTarget+"#L7")
-	v.saw("GET " + blameTarget)
-}
-
-func (v visit) staysOnTheSite() {
-	const target = "//blame/a?x=1"
-	v.open(target)
-	equal(v.t, "the address", v.tab.Eval("location.href"), v.url+target)
-	equal(v.t, "checks", v.checks(), stats.Challenges{Shown: 1, PassedByScript: 1})
 }

@@ -1,120 +1,154 @@
-// Package browsertest drives a headless Chromium for tests and benchmarks.
-// Every host under .test leads to 127.0.0.1, and no other host can be reached.
+// Package browsertest drives Chromium, Firefox and WebKit for tests and
+// benchmarks, with the commands of W3C WebDriver. Every host under .test leads
+// to 127.0.0.1, with any certificate, and no other host can be reached.
 package browsertest
 
 import (
 	"bytes"
-	"context"
-	"encoding/json"
+	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
+	"syscall"
 	"testing"
 	"time"
 )
 
 // patience is a timeout that is so long that only a fault reaches it.
-const patience = time.Minute
+const patience = 30 * time.Second
 
-// userAgent replaces one that says "HeadlessChrome", which is no person's.
-const userAgent = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/141.0.0.0 Safari/537.36"
+// An Engine is a kind of browser.
+type Engine string
 
-// Settings are what the browser's user has blocked, by host.
+// The engines.
+const (
+	Chromium Engine = "Chromium"
+	Firefox  Engine = "Firefox"
+	WebKit   Engine = "WebKit"
+)
+
+// Settings are what the browser's user has turned off.
 type Settings struct {
-	NoCookies, NoScripts []string
+	NoCookies, NoScripts bool
 }
 
-// A Browser is one running Chromium.
-type Browser struct{ conn *conn }
-
-// Start runs the Chromium at path until the test ends.
-func Start(tb testing.TB, path string, settings Settings) *Browser {
-	tb.Helper()
-	profile := tb.TempDir()
-	check(tb, settings.save(profile))
-	commandsIn, commands, err := os.Pipe()
-	check(tb, err)
-	answers, answersOut, err := os.Pipe()
-	check(tb, err)
-
-	var log bytes.Buffer
-	ctx, kill := context.WithCancel(context.Background())
-	cmd := exec.CommandContext(ctx, path, flags(profile)...)
-	cmd.Env = append(os.Environ(), "HOME="+profile, "XDG_CONFIG_HOME="+profile, "XDG_CACHE_HOME="+profile)
-	cmd.ExtraFiles = []*os.File{commandsIn, answersOut}
-	// Wait then also waits for the child processes, which write to the profile.
-	cmd.Stderr, cmd.WaitDelay = &log, patience
-	tb.Cleanup(kill)
-	check(tb, cmd.Start())
-	commandsIn.Close()
-	answersOut.Close()
-
-	tb.Cleanup(func() {
-		commands.Close() // This tells Chromium to quit.
-		defer time.AfterFunc(patience, kill).Stop()
-		if err := cmd.Wait(); err != nil {
-			tb.Logf("Chromium ended with %v:\n%s", err, &log)
-		}
-		answers.Close()
-	})
-	return &Browser{newConn(commands, answers)}
-}
-
-func flags(profile string) []string {
-	list := []string{
-		"--headless", "--remote-debugging-pipe", "--user-data-dir=" + profile, "--user-agent=" + userAgent,
-		"--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND", "--no-proxy-server", "--ignore-certificate-errors",
-		"--no-first-run", "--no-startup-window", "--password-store=basic", "--disable-gpu", "--disable-quic", "--disable-dev-shm-usage",
-		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-extensions",
-		"--allow-pre-commit-input", // Chromium drops a key that comes before the page is drawn.
-	}
-	if os.Geteuid() == 0 {
-		list = append(list, "--no-sandbox") // It does not start as root otherwise.
-	}
-	return list
-}
-
-// save writes the settings as Chromium's settings page does.
-func (s Settings) save(profile string) error {
-	blocked := func(hosts []string) Params {
-		const block = 2
-		patterns := Params{}
-		for _, host := range hosts {
-			patterns[host+",*"] = Params{"setting": block}
-		}
-		return patterns
-	}
-	exceptions := Params{"cookies": blocked(s.NoCookies), "javascript": blocked(s.NoScripts)}
-	text, err := json.Marshal(Params{"profile": Params{"content_settings": Params{"exceptions": exceptions}}})
-	if err != nil {
-		return err
-	}
-	if err := os.Mkdir(filepath.Join(profile, "Default"), 0o755); err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(profile, "Default", "Preferences"), text, 0o644)
-}
-
-// A Window has cookies, a cache and service workers of its own.
-type Window struct {
+// A Browser is one running browser. Its tabs share cookies, and it serves one goroutine at a time.
+type Browser struct {
+	Engine Engine
+	Settings
 	Downloads string // the folder that they are saved in
 
-	tb   testing.TB
-	conn *conn
-	id   string
+	home    string // holds its profile
+	proxy   string // the address of its only way out
+	display string // the X server of a browser that has no headless mode
+	driver  driver
+	first   string // the handle of the tab that it starts with
+	current string // the handle of the tab that commands go to
 }
 
-// NewWindow opens a window that has no tab yet, until the test ends.
-func (b *Browser) NewWindow(tb testing.TB) *Window {
+// Start runs a browser until the test ends. If it is not installed, the test is skipped, except in CI.
+func Start(tb testing.TB, engine Engine, settings Settings) *Browser {
 	tb.Helper()
-	var made struct{ BrowserContextID string }
-	check(tb, b.conn.call("", "Target.createBrowserContext", nil, &made))
-	w := &Window{Downloads: tb.TempDir(), tb: tb, conn: b.conn, id: made.BrowserContextID}
+	b := &Browser{Engine: engine, Settings: settings, Downloads: tb.TempDir(), home: tb.TempDir(), proxy: startProxy(tb)}
+	b.writeFile(tb, ".config/user-dirs.dirs", fmt.Sprintf("XDG_DOWNLOAD_DIR=%q\n", b.Downloads))
+	switch engine {
+	case Chromium:
+		b.driver = b.startChromium(tb)
+	case Firefox:
+		b.driver = b.startFirefox(tb)
+	case WebKit:
+		b.driver = b.startWebKit(tb)
+	}
+	check(tb, b.driver.call(getWindowHandle, nil, &b.first))
+	return b
+}
+
+// capabilities returns what every session asks for.
+// No command waits for a page, because the check replaces one that has loaded.
+func capabilities() Params {
+	return Params{"acceptInsecureCerts": true, "pageLoadStrategy": "none"}
+}
+
+// program returns the path of the first of the named programs or patterns that is installed.
+func program(tb testing.TB, names ...string) string {
+	tb.Helper()
+	for _, name := range names {
+		matches, _ := filepath.Glob(name) // The patterns are well formed.
+		for _, candidate := range append(matches, name) {
+			if path, err := exec.LookPath(candidate); err == nil {
+				return path
+			}
+		}
+	}
+	if os.Getenv("CI") != "" {
+		tb.Fatalf("%s is not installed", names[0])
+	}
+	tb.Skipf("%s is not installed", names[0])
+	return ""
+}
+
+// writeFile saves a file in the browser's home.
+func (b *Browser) writeFile(tb testing.TB, name, text string) {
+	tb.Helper()
+	path := filepath.Join(b.home, name)
+	check(tb, os.MkdirAll(filepath.Dir(path), 0o755))
+	check(tb, os.WriteFile(path, []byte(text), 0o644))
+}
+
+// command returns a command that sees nothing of the user's own home, desktop or proxy.
+func (b *Browser) command(path string, args ...string) *exec.Cmd {
+	cmd := exec.Command(path, args...)
+	cmd.Dir = b.home
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.home, "LANG=C.UTF-8", "DISPLAY=" + b.display, "DBUS_SESSION_BUS_ADDRESS=disabled:"}
+	return cmd
+}
+
+// run runs a command until the test ends.
+func run(tb testing.TB, cmd *exec.Cmd) {
+	tb.Helper()
+	// With a pipe, Wait also waits for the child processes, which write to the profile.
+	var log bytes.Buffer
+	cmd.Stderr, cmd.WaitDelay = &log, patience
+	check(tb, cmd.Start())
 	tb.Cleanup(func() {
-		check(tb, b.conn.call("", "Target.disposeBrowserContext", Params{"browserContextId": w.id}, nil))
+		_ = cmd.Process.Signal(syscall.SIGTERM) // It may have ended by itself.
+		defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()
+		_ = cmd.Wait() // It reports the signal.
+		if tb.Failed() {
+			tb.Logf("the end of the log of %s:\n%s", cmd.Path, log.Bytes()[max(log.Len()-1000, 0):])
+		}
 	})
-	check(tb, b.conn.call("", "Browser.setDownloadBehavior", Params{"browserContextId": w.id, "behavior": "allow", "downloadPath": w.Downloads}, nil))
-	return w
+}
+
+func freePort(tb testing.TB) string {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	check(tb, err)
+	defer l.Close()
+	return strconv.Itoa(l.Addr().(*net.TCPAddr).Port)
+}
+
+// dial waits for a program to listen on a port.
+func dial(tb testing.TB, port string) (conn net.Conn) {
+	tb.Helper()
+	check(tb, retry(func() (err error) {
+		conn, err = net.Dial("tcp", "127.0.0.1:"+port)
+		return err
+	}))
+	return conn
+}
+
+// retry calls try until it succeeds, or returns its last error.
+func retry(try func() error) error {
+	deadline := time.Now().Add(patience)
+	for {
+		err := try()
+		if err == nil || time.Now().After(deadline) {
+			return err
+		}
+		time.Sleep(25 * time.Millisecond)
+	}
 }
 
 func check(tb testing.TB, err error) {

@@ -4,47 +4,74 @@ import (
 	"errors"
 	"fmt"
 	"testing"
-	"time"
 )
 
 // A Tab is one tab. Its methods end the test if they fail.
 type Tab struct {
 	tb      testing.TB
-	conn    *conn
-	session string
+	browser *Browser
+	handle  string
 }
 
-// NewTab opens an empty tab. The test fails if a page in it breaks its Content-Security-Policy.
-func (w *Window) NewTab() *Tab {
-	w.tb.Helper()
-	var made struct{ TargetID, SessionID string }
-	check(w.tb, w.conn.call("", "Target.createTarget", Params{"url": "about:blank", "browserContextId": w.id}, &made))
-	check(w.tb, w.conn.call("", "Target.attachToTarget", Params{"targetId": made.TargetID, "flatten": true}, &made))
-	t := &Tab{w.tb, w.conn, made.SessionID}
-	t.Call("Log.enable", nil, nil)
-	t.Call("Emulation.setFocusEmulationEnabled", Params{"enabled": true}, nil) // Each tab is as if in front.
-	w.tb.Cleanup(func() {
-		for _, text := range w.conn.violationsOf(t.session) {
-			w.tb.Errorf("Chromium says: %s", text)
+// FirstTab returns the tab that the browser has started with, which is quicker
+// than a new one. When the test ends, it is emptied and all others are closed.
+func (b *Browser) FirstTab(tb testing.TB) *Tab {
+	t := &Tab{tb, b, b.first}
+	tb.Cleanup(func() {
+		for _, other := range t.Others() {
+			other.call(closeWindow, nil, nil)
 		}
+		t.Open("about:blank")
+		t.Await(`location.href == "about:blank"`)
 	})
 	return t
 }
 
-// Call sends a command of the DevTools protocol. The result may be nil.
-func (t *Tab) Call(method string, params Params, result any) {
+// NewTab opens an empty tab.
+func (b *Browser) NewTab(tb testing.TB) *Tab {
+	tb.Helper()
+	var made struct{ Handle string }
+	// WebKit takes no clicks in a tab that shares its window.
+	check(tb, b.callIn(b.first, newWindow, Params{"type": "window"}, &made))
+	return &Tab{tb, b, made.Handle}
+}
+
+// Others returns the browser's other tabs, popups among them.
+func (t *Tab) Others() (others []*Tab) {
 	t.tb.Helper()
-	check(t.tb, t.conn.call(t.session, method, params, result))
+	var handles []string
+	t.call(listWindows, nil, &handles)
+	for _, handle := range handles {
+		if handle != t.handle {
+			others = append(others, &Tab{t.tb, t.browser, handle})
+		}
+	}
+	return others
+}
+
+func (b *Browser) callIn(handle string, c command, params Params, result any) error {
+	if b.current != handle {
+		if err := b.driver.call(switchToWindow, Params{"handle": handle}, nil); err != nil {
+			return err
+		}
+		b.current = handle
+	}
+	return b.driver.call(c, params, result)
+}
+
+func (t *Tab) call(c command, params Params, result any) {
+	t.tb.Helper()
+	check(t.tb, t.browser.callIn(t.handle, c, params, result))
 }
 
 // Open goes to an address as if it were typed. It does not wait for the page to load.
 func (t *Tab) Open(url string) {
 	t.tb.Helper()
-	t.Call("Page.navigate", Params{"url": url, "transitionType": "typed"}, nil)
+	t.call(navigate, Params{"url": url}, nil)
 }
 
 // Eval returns the value of a JavaScript expression as a string, and waits for
-// it if it is a promise. It also works where the page's own scripts are blocked.
+// it if it is a promise. It also works where the page's own scripts are off.
 func (t *Tab) Eval(expression string) string {
 	t.tb.Helper()
 	value, err := t.eval(expression)
@@ -53,79 +80,111 @@ func (t *Tab) Eval(expression string) string {
 }
 
 func (t *Tab) eval(expression string) (string, error) {
-	var answer struct {
-		Result           struct{ Value any }
-		ExceptionDetails *struct{ Exception struct{ Description string } }
-	}
-	err := t.conn.call(t.session, "Runtime.evaluate", Params{"expression": expression, "returnByValue": true, "awaitPromise": true}, &answer)
-	if err != nil {
-		return "", err
-	}
-	if answer.ExceptionDetails != nil {
-		return "", fmt.Errorf("%s: %s", expression, answer.ExceptionDetails.Exception.Description)
-	}
-	return fmt.Sprint(answer.Result.Value), nil
+	var value any
+	err := t.browser.callIn(t.handle, executeScript, Params{"script": "return (" + expression + ")", "args": []any{}}, &value)
+	return fmt.Sprint(value), err
 }
 
 // Await waits for a loaded page in which a JavaScript condition holds.
 func (t *Tab) Await(condition string) {
 	t.tb.Helper()
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+	err := retry(func() error {
 		holds, err := t.eval(`document.readyState == "complete" && Boolean(` + condition + `)`)
-		if !errors.Is(err, errRefused) {
-			check(t.tb, err)
+		if err == nil && holds != "true" {
+			return errors.New("it is false")
 		}
-		if holds == "true" {
-			return
-		}
+		return err // A page that is being left gives an error.
+	})
+	if err != nil {
+		t.tb.Fatalf("never happened: %s: %v\n%s", condition, err, t.Eval(`location.href + "\n" + document.body?.innerText`))
 	}
-	t.tb.Fatalf("never happened: %s\n%s", condition, t.Eval(`location.href + "\n" + document.body?.innerText`))
 }
 
-// Click presses the mouse's button on the first element that a selector finds.
+// Click clicks the first element that a selector finds.
 func (t *Tab) Click(selector string) {
 	t.tb.Helper()
-	var x, y float64
-	_, err := fmt.Sscan(t.Eval(fmt.Sprintf(`{
-		const box = document.querySelector(%q).getBoundingClientRect();
-		(box.x + box.width/2) + " " + (box.y + box.height/2)
-	}`, selector)), &x, &y)
+	t.act("pointer", t.moveTo(selector), buttonDown, buttonUp)
+}
+
+// DoubleClick clicks twice, as fast as a person does.
+func (t *Tab) DoubleClick(selector string) {
+	t.tb.Helper()
+	t.act("pointer", t.moveTo(selector), buttonDown, buttonUp, Params{"type": "pause", "duration": 150}, buttonDown, buttonUp)
+}
+
+var buttonDown, buttonUp = Params{"type": "pointerDown", "button": 0}, Params{"type": "pointerUp", "button": 0}
+
+func (t *Tab) moveTo(selector string) Params {
+	t.tb.Helper()
+	var x, y int
+	_, err := fmt.Sscan(t.Eval(fmt.Sprintf(`(element => {
+		element.scrollIntoView({block: "nearest"});
+		const box = element.getBoundingClientRect();
+		return Math.round(box.x + box.width/2) + " " + Math.round(box.y + box.height/2);
+	})(document.querySelector(%q))`, selector)), &x, &y)
 	check(t.tb, err)
-	for _, event := range []string{"mousePressed", "mouseReleased"} {
-		t.Call("Input.dispatchMouseEvent", Params{"type": event, "x": x, "y": y, "button": "left", "clickCount": 1}, nil)
-	}
+	return Params{"type": "pointerMove", "x": x, "y": y, "duration": 0}
 }
 
 // A Key is a key on the keyboard.
-type Key struct {
-	name, text string
-	code       int
-}
+type Key string
 
 // The keys.
-var (
-	TabKey   = Key{"Tab", "", 9}
-	EnterKey = Key{"Enter", "\r", 13}
+const (
+	TabKey   Key = "\ue004"
+	EnterKey Key = "\ue006"
 )
 
 // Press presses keys, one after another.
 func (t *Tab) Press(keys ...Key) {
 	t.tb.Helper()
 	for _, key := range keys {
-		t.Call("Input.dispatchKeyEvent", Params{"type": "keyDown", "key": key.name, "text": key.text, "windowsVirtualKeyCode": key.code}, nil)
-		t.Call("Input.dispatchKeyEvent", Params{"type": "keyUp", "key": key.name, "windowsVirtualKeyCode": key.code}, nil)
+		t.act("key", Params{"type": "keyDown", "value": key}, Params{"type": "keyUp", "value": key})
 	}
 }
 
-// History returns the addresses that the Back and Forward buttons go through, without the empty page.
-func (t *Tab) History() (urls []string) {
+func (t *Tab) act(device string, actions ...Params) {
 	t.tb.Helper()
-	var history struct{ Entries []struct{ URL string } }
-	t.Call("Page.getNavigationHistory", nil, &history)
-	for _, entry := range history.Entries {
-		if entry.URL != "about:blank" {
-			urls = append(urls, entry.URL)
+	t.call(performActions, Params{"actions": []Params{{"type": device, "id": device, "actions": actions}}}, nil)
+}
+
+// Screenshot returns what the tab shows, as a PNG.
+func (t *Tab) Screenshot() (png []byte) {
+	t.tb.Helper()
+	t.call(takeScreenshot, Params{"full": false}, &png)
+	return png
+}
+
+// Call sends a command of the DevTools protocol, in Chromium only. The result may be nil.
+func (t *Tab) Call(method string, params Params, result any) {
+	t.tb.Helper()
+	if params == nil {
+		params = Params{}
+	}
+	t.call(callDevTools, Params{"cmd": method, "params": params}, result)
+}
+
+// Violations returns what a Content-Security-Policy has blocked since the last call, in Chromium only.
+func (t *Tab) Violations() (messages []string) {
+	t.tb.Helper()
+	var entries []struct{ Source, Level, Message string }
+	t.call(getLog, Params{"type": "browser"}, &entries)
+	for _, entry := range entries {
+		if entry.Source == "security" && entry.Level == "SEVERE" {
+			messages = append(messages, entry.Message)
 		}
 	}
-	return urls
+	return messages
 }
+
+// A Window opens tabs for one test.
+type Window struct {
+	tb      testing.TB
+	browser *Browser
+}
+
+// NewWindow returns a window that has no tab yet.
+func (b *Browser) NewWindow(tb testing.TB) Window { return Window{tb, b} }
+
+// NewTab opens an empty tab.
+func (w Window) NewTab() *Tab { return w.browser.NewTab(w.tb) }
