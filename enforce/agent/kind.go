@@ -1,10 +1,6 @@
 package agent
 
-import (
-	"fmt"
-
-	"github.com/caddyrobots/caddy-robots/enforce/enum"
-)
+import "github.com/caddyrobots/caddy-robots/enforce/enum"
 
 // Kind says which groups of a robots.txt can apply to a client.
 type Kind uint8
@@ -62,51 +58,32 @@ const (
 	App     // programs on a person's device
 )
 
-var purposes = [...]struct {
-	word string
-	kind Kind
-}{
-	Unknown:     {"unknown", Crawler},
-	Search:      {"search", Crawler},
-	AITraining:  {"ai-training", Crawler},
-	AISearch:    {"ai-search", Crawler},
-	AIAssistant: {"ai-assistant", Crawler},
-	SEO:         {"seo", Crawler},
-	Archive:     {"archive", Crawler},
-	Ads:         {"ads", Crawler},
-	Research:    {"research", Crawler},
-	Data:        {"data", Crawler},
-	OwnSite:     {"own-site", Crawler},
-	Monitor:     {"monitor", Service},
-	Preview:     {"preview", Service},
-	Feed:        {"feed", Service},
-	Webhook:     {"webhook", Service},
-	Fediverse:   {"fediverse", Service},
-	Security:    {"security", Service},
-	Utility:     {"utility", Service},
-	Library:     {"library", Tool},
-	App:         {"app", Tool},
+var purposes = [...]string{
+	Unknown: "unknown", Search: "search", AITraining: "ai-training", AISearch: "ai-search", AIAssistant: "ai-assistant",
+	SEO: "seo", Archive: "archive", Ads: "ads", Research: "research", Data: "data", OwnSite: "own-site",
+	Monitor: "monitor", Preview: "preview", Feed: "feed", Webhook: "webhook", Fediverse: "fediverse", Security: "security", Utility: "utility",
+	Library: "library", App: "app",
 }
 
 // String returns the purpose as the catalogue spells it, such as "ai-training".
-func (p Purpose) String() string { return purposes[p].word }
+func (p Purpose) String() string { return purposes[p] }
 
 // MarshalText returns the same word as String.
 func (p Purpose) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
-func (p *Purpose) UnmarshalText(text []byte) error {
-	for i, purpose := range purposes {
-		if purpose.word == string(text) {
-			*p = Purpose(i)
-			return nil
-		}
-	}
-	return fmt.Errorf("unknown purpose %q", text)
-}
+func (p *Purpose) UnmarshalText(text []byte) error { return enum.Parse(p, purposes[:], text) }
 
 // Kind returns the kind of every client that has this purpose.
-func (p Purpose) Kind() Kind { return purposes[p].kind }
+func (p Purpose) Kind() Kind {
+	switch {
+	case p < Monitor:
+		return Crawler
+	case p < Library:
+		return Service
+	}
+	return Tool
+}
 
 // IsAI reports whether p is AI training, search or assistance.
 func (p Purpose) IsAI() bool { return p == AITraining || p == AISearch || p == AIAssistant }

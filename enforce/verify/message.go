@@ -99,14 +99,8 @@ func (m *message) authority() (string, bool) {
 // pathAndQuery splits the target without decoding it. The query keeps its "?".
 func (m *message) pathAndQuery() (path, query string, ok bool) {
 	target, ok := m.take(m.Target)
-	path, _, _ = strings.Cut(target, "?")
-	query = target[len(path):]
-	if !strings.HasPrefix(path, "/") { // the target is a whole URL
-		_, path, _ = strings.Cut(path, "://")
-		_, path, _ = strings.Cut(path, "/")
-		path = "/" + path
-	}
-	return path, query, ok
+	beforeQuery, _, _ := strings.Cut(target, "?")
+	return enforce.PathOf(target), target[len(beforeQuery):], ok
 }
 
 // formEscapes turns Go's escaping of a query into that of section 2.2.8.

@@ -28,8 +28,8 @@ type Proof struct {
 	Directories []*Directory
 }
 
-// Proofs holds proofs by name, in lower case.
-type Proofs map[string]*Proof
+// Proofs holds proofs by name.
+type Proofs ascii.Map[*Proof]
 
 // Add returns the proof for a name, which is empty if it is new.
 func (p Proofs) Add(name string) *Proof {

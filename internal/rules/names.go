@@ -3,11 +3,11 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
+	"github.com/caddyrobots/caddy-robots/internal/ascii"
 	"github.com/caddyrobots/caddy-robots/internal/syntax"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
@@ -73,21 +73,21 @@ func isProtected(name string) bool {
 	asGoogleReads := agent.Lookup(robots.GoogleName(name))
 	return client != nil && isVital(client.Purpose) ||
 		asGoogleReads != nil && asGoogleReads.Purpose.Kind() != agent.Tool && isVital(asGoogleReads.Purpose) ||
-		slices.Contains(vitalFallbacks(), strings.ToLower(name))
+		vitalFallbacks().Get(name)
 }
 
 // isVital reports whether a site depends on clients of this purpose.
 func isVital(p agent.Purpose) bool { return p == agent.Search || p.Kind() != agent.Crawler }
 
-// vitalFallbacks holds, in lower case, the names whose groups vital clients follow.
-var vitalFallbacks = sync.OnceValue(func() (names []string) {
+// vitalFallbacks holds the names whose groups vital clients follow.
+var vitalFallbacks = sync.OnceValue(func() ascii.Map[bool] {
+	names := ascii.Map[bool]{}
 	for client := range agent.Clients() {
-		if isVital(client.Purpose) {
-			for _, name := range client.Fallback {
-				names = append(names, strings.ToLower(name))
+		for _, name := range client.Fallback {
+			if isVital(client.Purpose) {
+				names.Set(name, true)
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return names
 })
