@@ -12,10 +12,10 @@ import (
 )
 
 // The client chooses what a signature covers, so these limits bound the work.
-// They count bytes, for all signatures of a request together.
+// They hold for all signatures of a request together.
 const (
-	maxRead   = 32 << 10
-	maxParsed = 6 << 10 // Parsing a structured header costs far more than reading it.
+	maxRead  = 32 << 10 // bytes
+	maxParts = 200      // of structured headers, which are slow to parse; a signature has about 15
 )
 
 // A message gives the components of a request that a signature can cover
@@ -23,7 +23,7 @@ const (
 // malformed or past a limit.
 type message struct {
 	Evidence
-	read, parsed int
+	read, parts int
 
 	// isKeyUsed allows one use of a public key, which costs as much as many
 	// requests. A real signer's first signature with a listed key is its valid one.
@@ -134,11 +134,16 @@ func (m *message) lines(name string) ([]string, bool) {
 	return lines, lines != nil
 }
 
-// structured returns a header that is to be parsed, and counts it against maxParsed.
+// mayParse counts the members, items and parameters of text against maxParts.
+func (m *message) mayParse(text string) bool {
+	m.parts += 1 + strings.Count(text, ",") + strings.Count(text, " ") + strings.Count(text, ";")
+	return m.parts <= maxParts
+}
+
+// structured returns a header that is to be parsed.
 func (m *message) structured(name string) ([]string, bool) {
 	lines, ok := m.lines(name)
-	m.parsed += len(strings.Join(lines, ","))
-	return lines, ok && m.parsed <= maxParsed
+	return lines, ok && m.mayParse(strings.Join(lines, ","))
 }
 
 func (m *message) dictionary(name string) (*httpsfv.Dictionary, bool) {

@@ -111,7 +111,7 @@ func (s signature) claims(m *message, signer agent.Signer) bool {
 		}
 		// One member of the dictionary reads as the older form of the header does.
 		value, ok := m.component(component)
-		if ok && slices.Contains(agent.SignersIn(value), signer) {
+		if ok && m.mayParse(value) && slices.Contains(agent.SignersIn(value), signer) {
 			return true
 		}
 	}

@@ -89,7 +89,8 @@ func TestSignatures(t *testing.T) {
 		"other path as agent": {options{Agent: lampOrigin + "/u/keys.json"}, nil, doubtful},
 		"covered twice":       {covering("@authority", "@authority"), nil, doubtful},
 		"malformed":           {options{}, replaceIn("Signature-Input", ")", ""), doubtful},
-		"huge input":          {editing(`$`, `;nonce="`+strings.Repeat("a", maxParsed)+`"`), nil, doubtful},
+		"huge input":          {editing(`$`, `;nonce="`+strings.Repeat("a", maxRead)+`"`), nil, doubtful},
+		"many parameters":     {editing(`$`, strings.Repeat(";a", maxParts)), nil, doubtful},
 		"huge header":         {covering("@authority", "x-huge"), nil, doubtful},
 	}
 	for _, key := range []*signtest.Key{signtest.NewEd25519(t), signtest.NewRSA(t)} {
@@ -234,7 +235,7 @@ func BenchmarkSignature(b *testing.B) {
 
 	// This request uses up the limits on a header that is slow to parse.
 	costly := from(stranger)
-	costly.Header.Set("X", strings.Repeat("a,", maxParsed/5)+"a")
+	costly.Header.Set("X", strings.Repeat("a,", maxParts/3)+strings.Repeat("a", maxRead/3))
 	sign(costly, rsa, covering("@authority", `x;key="a"`, "x;sf"))
 
 	for _, c := range []struct {
