@@ -68,6 +68,12 @@ func TestRecipes(t *testing.T) {
 			deniesAI(c)
 			c.expect(403, request{agent: lampBot, target: "/private/", host: "b.example.test"})
 		},
+		"Stay in search, and out of AI training": func(c *caddy) {
+			deniesAI(c)
+			c.allows("OAI-SearchBot/1.3", "/")
+			c.allows("bingbot/2.0", "/")
+			contains(c.t, c.allows("bingbot/2.0", "/robots.txt").body, "\nUser-agent: __usage_ai-training\nDisallow: /\n")
+		},
 		"Block AI crawlers from a public list": func(c *caddy) { c.await(403, "MothBot/1", "/") },
 		"Your own denial page":                 func(c *caddy) { contains(c.t, c.denies(lampBot, "/private/").body, "Sorry, LampBot.") },
 		"A dropped connection": func(c *caddy) {
