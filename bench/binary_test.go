@@ -25,7 +25,11 @@ func buildCaddy(b *testing.B) string {
 }
 
 func runCaddy(b *testing.B, binary string, port int, sites string) (stop func()) {
-	cmd := exec.Command(binary, "run", "--adapter", "caddyfile", "--config", tempFile(b, caddyfile(b, sites)))
+	return runConfig(b, binary, port, caddyfile(b, sites))
+}
+
+func runConfig(b *testing.B, binary string, port int, config string) (stop func()) {
+	cmd := exec.Command(binary, "run", "--adapter", "caddyfile", "--config", tempFile(b, config))
 	cmd.Env = append(os.Environ(), "XDG_DATA_HOME="+b.TempDir(), "XDG_CONFIG_HOME="+b.TempDir())
 	return daemon(cmd, port)
 }

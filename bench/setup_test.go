@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -33,17 +34,24 @@ func freePort() int {
 func daemon(cmd *exec.Cmd, port int) (stop func()) {
 	check(cmd.Start())
 	stop = func() {
-		_ = cmd.Process.Kill()
+		_ = cmd.Process.Signal(syscall.SIGTERM) // This lets php-fpm take its workers along.
+		kill := time.AfterFunc(2*time.Second, func() { _ = cmd.Process.Kill() })
+		defer kill.Stop()
 		_ = cmd.Wait()
 	}
-	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(2 * time.Millisecond) {
-		if conn, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
-			conn.Close()
-			return stop
+	eventually(func() bool {
+		conn, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", port))
+		return err == nil && conn.Close() == nil
+	})
+	return stop
+}
+
+func eventually(happened func() bool) {
+	for deadline := time.Now().Add(time.Minute); !happened(); time.Sleep(2 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			panic("it never happened")
 		}
 	}
-	stop()
-	panic(cmd.Path + " did not start")
 }
 
 // storageDir is not tb.TempDir, which fails if a Caddy that has stopped still writes there.
@@ -126,7 +134,7 @@ func setups(tb testing.TB) []setup {
 	with := func(options string) string { return "robots " + tempFile(tb, rules) + " {\n" + options + "\n}" }
 	const delay = "crawl_delay {\nburst 1000\n}\n"
 	const verify = "verify {\nbuiltin off\nranges ExampleBot 192.0.2.0/24\n}\n"
-	const all = "block ai seo\nnoindex\nchallenge\nexcept path /feed\nwildcard bots\ncrawlers Acme\n" + delay + verify
+	const all = "block ai seo\nnoindex\nchallenge\nthrottle 64\nexcept path /feed\nwildcard bots\ncrawlers Acme\n" + delay + verify
 
 	key := signtest.NewEd25519(tb)
 	keys := "verify {\nbuiltin off\nproxy none\nimpostors deny\nkeys LampBot https://lamp.example " + tempFile(tb, signtest.Directory(key)) + "\n}"
@@ -150,6 +158,9 @@ func setups(tb testing.TB) []setup {
 		{name: "challenge/reader-with-pass", directives: with("challenge"), agent: browser, status: 200, header: withPass},
 		// No pass has the budget for a whole run, so this one is verified and then gets the button.
 		{name: "challenge/spent-pass", directives: with("challenge {\nautomatic 1\n}"), agent: browser, status: 403, target: "/private/a", header: withPass},
+		// There are places for all of wrk's connections, as on a quiet day.
+		{name: "throttle/reader", directives: with("challenge\nthrottle 64"), agent: browser, status: 200, header: asPage},
+		{name: "throttle/crawler", directives: with("throttle 64"), agent: googlebot, status: 200},
 		{name: "crawl_delay/crawler", directives: with(delay), agent: unnamedHeader, status: 200},
 		{name: "verify/crawler", directives: with(verify), agent: unnamedHeader, status: 200},
 		{name: "signature/crawler", directives: with(keys), agent: browser, status: 200, header: signed},
