@@ -1,6 +1,7 @@
 package challenge
 
 import (
+	"io"
 	"net/http"
 	"strconv"
 )
@@ -66,10 +67,12 @@ func (a *Answer) Respond(w http.ResponseWriter) {
 	if a.Outcome == Shown {
 		header["Content-Type"] = []string{"text/html; charset=utf-8"}
 		header["Content-Security-Policy"] = []string{a.page.policy}
-		header["Content-Length"] = []string{strconv.Itoa(len(a.page.body))}
+		header["Content-Length"] = []string{strconv.Itoa(a.page.size)}
 	}
 	w.WriteHeader(statuses[a.why])
-	_, _ = w.Write(a.page.body) // Only a client that has gone makes it fail.
+	for _, piece := range a.page.pieces {
+		_, _ = io.WriteString(w, piece) // Only a client that has gone makes it fail.
+	}
 }
 
 // passedHeader tells a second challenge behind this one to let the browser

@@ -1,10 +1,10 @@
 package challenge
 
 import (
-	"bytes"
 	_ "embed"
 	"html"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/caddyrobots/caddy-robots/internal/csp"
@@ -26,11 +26,8 @@ var (
 
 // A Page is the check page. Its template runs at load, so showing it cannot fail.
 type Page struct {
-	texts map[pageData]pageText
+	texts map[pageData][]string // each cut around its slots
 }
-
-// pageText is what stands before and after the form's field, each cut where the site's name goes.
-type pageText struct{ before, after [][]byte }
 
 // A form is what one check page says.
 type form struct {
@@ -41,8 +38,10 @@ type form struct {
 	isOutside bool
 }
 
+// A filledPage is not joined, so that a flood does not copy it for each request.
 type filledPage struct {
-	body   []byte
+	pieces []string
+	size   int
 	policy string
 }
 
@@ -58,8 +57,18 @@ func (p *Page) fill(f form) filledPage {
 	field := `<meta name="referrer" content="` + referrer + `">` +
 		`<input type="hidden" id="` + markerName + `" name="` + markerName + `" value="` + asText(formMarker(f.back)) + `"` + flags + `>`
 
-	text, site := p.texts[pageData{Automatic: f.by == script, Busy: f.why == Busy}], []byte(asText(f.site))
-	return filledPage{bytes.Join([][]byte{bytes.Join(text.before, site), bytes.Join(text.after, site)}, []byte(field)), policy}
+	text, site := p.texts[pageData{Automatic: f.by == script, Busy: f.why == Busy}], asText(f.site)
+	page := filledPage{pieces: slices.Clone(text), policy: policy}
+	for i, piece := range text {
+		switch piece {
+		case fieldSlot:
+			page.pieces[i] = field
+		case siteSlot:
+			page.pieces[i] = site
+		}
+		page.size += len(page.pieces[i])
+	}
+	return page
 }
 
 // asText also escapes the brace, on which Caddy's templates would act.

@@ -1,7 +1,6 @@
 package challenge
 
 import (
-	"bytes"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -59,7 +58,7 @@ func ParsePage(source string) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	page := &Page{texts: map[pageData]pageText{}}
+	page := &Page{texts: map[pageData][]string{}}
 	for _, data := range []pageData{{}, {Automatic: true}, {Busy: true}, {Automatic: true, Busy: true}} {
 		page.texts[data], err = render(t, data)
 		if err != nil {
@@ -69,19 +68,19 @@ func ParsePage(source string) (*Page, error) {
 	return page, nil
 }
 
-func render(t *template.Template, data pageData) (pageText, error) {
-	var text bytes.Buffer
-	err := t.Execute(&text, data)
+func render(t *template.Template, data pageData) (pieces []string, err error) {
+	var text strings.Builder
+	err = t.Execute(&text, data)
 	if escaping, ok := errors.AsType[*template.Error](err); ok && escaping.ErrorCode == template.ErrEndContext {
-		return pageText{}, errors.New("the page ends inside a tag, a quote, a comment, or a title, style or script; expected each of them to be closed")
+		return nil, errors.New("the page ends inside a tag, a quote, a comment, or a title, style or script; expected each of them to be closed")
 	} else if err != nil {
-		return pageText{}, err
+		return nil, err
 	}
 	if err := checkButton(text.String()); err != nil {
-		return pageText{}, err
+		return nil, err
 	}
-	before, after, _ := bytes.Cut(text.Bytes(), []byte(fieldSlot))
-	return pageText{bytes.Split(before, []byte(siteSlot)), bytes.Split(after, []byte(siteSlot))}, nil
+	const cut = "\x00" // No HTML has it.
+	return strings.Split(strings.NewReplacer(fieldSlot, cut+fieldSlot+cut, siteSlot, cut+siteSlot+cut).Replace(text.String()), cut), nil
 }
 
 var errNoForm = errors.New(`the page must have one form; expected {{.Form "Continue"}} once in its body, and no other form`)

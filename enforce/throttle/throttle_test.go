@@ -60,34 +60,24 @@ func TestPlacesAreTakenInTurn(t *testing.T) {
 	})
 }
 
-func TestRequestOutlastsItsClientWhileItHasThePlace(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		row := New(Config{Places: 1}).Crawlers
-		client, leave := context.WithCancel(t.Context())
-		ctx, end := row.TryTake().Outlast(client)
-		defer end()
-		leave()
-		time.Sleep(maxHold - time.Millisecond)
-		if ctx.Err() != nil || row.TryTake() != nil {
-			t.Error("the request ends with its client")
-		}
-		time.Sleep(time.Second)
-		place := row.TryTake()
-		if ctx.Err() == nil || place == nil {
-			t.Fatal("the place is held for over 30 s")
-		}
+func TestWorkOutlastsItsClientFor30Seconds(t *testing.T) {
+	for _, leavesAfter := range []time.Duration{time.Second, time.Minute} {
+		synctest.Test(t, func(t *testing.T) {
+			row, began := New(Config{Places: 1}).Crawlers, time.Now()
+			client, leave := context.WithTimeout(t.Context(), leavesAfter)
+			defer leave()
+			place := row.TryTake()
+			work := place.Begin(client)
+			defer place.End()
 
-		client, leave = context.WithCancel(t.Context())
-		ctx, end = place.Outlast(client)
-		defer end()
-		place.Release()
-		whileThere := ctx.Err()
-		leave()
-		synctest.Wait()
-		if whileThere != nil || ctx.Err() == nil {
-			t.Error("without its place, a request does not end exactly with its client")
-		}
-	})
+			time.Sleep(30*time.Second - time.Millisecond)
+			wasFree := row.TryTake() != nil
+			<-work.Done()
+			if wasFree || row.TryTake() == nil || time.Since(began) != max(leavesAfter, 30*time.Second) {
+				t.Errorf("with a client that leaves after %v, the work ends after %v", leavesAfter, time.Since(began))
+			}
+		})
+	}
 }
 
 func TestDryRunOnlyCounts(t *testing.T) {

@@ -20,7 +20,7 @@ func (g *Guard) forward(w http.ResponseWriter, r *Request, result *Result, site 
 		site = g.withTicket(r.visit(), site)
 	}
 	if result.place != nil {
-		site = inPlace{result.place, g.config.DryRun, site}
+		site = &turn{place: result.place, site: site, isDryRun: g.config.DryRun}
 	}
 	if g.checker != nil {
 		result.answer.Hide(r.HTTP.Header)

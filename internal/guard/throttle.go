@@ -1,13 +1,9 @@
 package guard
 
 import (
-	"context"
-	"net/http"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
 	"go.uber.org/zap"
 
 	"github.com/caddyrobots/caddy-robots/enforce"
@@ -102,51 +98,4 @@ func takeOverPlaces(guards, earlier []*Guard) {
 			earlier = slices.Delete(earlier, i, i+1)
 		}
 	}
-}
-
-// inPlace has the site answer a request that holds a place, and gives the place back.
-type inPlace struct {
-	place    *throttle.Place
-	isDryRun bool
-	site     caddyhttp.Handler
-}
-
-func (h inPlace) ServeHTTP(w http.ResponseWriter, r *http.Request) error {
-	defer h.place.Release()
-	if !h.isDryRun {
-		client := r.Context()
-		ctx, end := h.place.Outlast(client)
-		defer end()
-		setContext(ctx, r)
-		defer setContext(client, r) // Error routes come after this handler.
-		w = lastingWriter{&caddyhttp.ResponseWriterWrapper{ResponseWriter: w}, h.place}
-	}
-	return h.site.ServeHTTP(beforeHeaders(w, h.releaseUnlessHTML), r)
-}
-
-// releaseUnlessHTML lets downloads and streams run on without a place. An app
-// may still be at work on a page that it has begun to send.
-func (h inPlace) releaseUnlessHTML(status int, header http.Header) {
-	kind := strings.ToLower(header.Get("Content-Type"))
-	isHTML := strings.HasPrefix(kind, "text/html") || strings.HasPrefix(kind, "application/xhtml+xml")
-	if status == http.StatusSwitchingProtocols || status >= http.StatusOK && !isHTML {
-		h.place.Release()
-	}
-}
-
-// setContext changes the request in place, because Caddy's placeholders read this very value.
-func setContext(ctx context.Context, r *http.Request) { *r = *r.WithContext(ctx) }
-
-// A lastingWriter hides that the client has left, for as long as the place is held.
-type lastingWriter struct {
-	*caddyhttp.ResponseWriterWrapper
-	place *throttle.Place
-}
-
-func (w lastingWriter) Write(data []byte) (int, error) {
-	n, err := w.ResponseWriter.Write(data)
-	if err != nil && w.place.IsHeld() {
-		return len(data), nil
-	}
-	return n, err
 }
