@@ -48,7 +48,7 @@ type Shared struct {
 
 // process is the state that all sites share, so that one memory limit covers them.
 type process struct {
-	hosts   *sitefile.Store
+	copies  *sitefile.Store
 	denials *denialLog
 	routes  challenge.Routes
 	tickets *challenge.Tickets
@@ -60,7 +60,7 @@ type process struct {
 func NewShared(ctx context.Context, storage Storage, previous *Shared) *Shared {
 	if previous == nil {
 		previous = &Shared{process: &process{
-			hosts: sitefile.NewStore(), denials: newDenialLog(), tickets: challenge.NewTickets(),
+			copies: sitefile.NewStore(), denials: newDenialLog(), tickets: challenge.NewTickets(),
 			allowances: sync.OnceValue(pace.NewTable), budgets: sync.OnceValue(pace.NewTable),
 		}}
 	}

@@ -49,7 +49,7 @@ func (g *Guard) setUpRules() (err error) {
 		g.publisher, g.block = sitefile.NewPublisher(), strings.Join(config.Block, "\n")
 	}
 	if g.rules == nil || g.block != "" {
-		g.learner = s.process.hosts.NewLearner(s.ctx, cmp.Or(config.Refresh, defaultSiteRefresh), g.block, g.logger)
+		g.learner = s.process.copies.NewLearner(s.ctx, cmp.Or(config.Refresh, defaultSiteRefresh), g.block, g.logger)
 	}
 	return g.setUpJudge()
 }

@@ -24,9 +24,9 @@ func (s *Shared) Status(name string, now time.Time, spans ...stats.Span) []stats
 	if len(sites) == 0 {
 		sites = slices.DeleteFunc(slices.Clone(s.sites), func(site *Site) bool { return !slices.Contains(site.Hosts, name) })
 	}
-	hosts, all := s.process.hosts.Status(now), make([]stats.SiteStatus, len(sites))
+	copies, all := s.process.copies.Status(), make([]stats.SiteStatus, len(sites))
 	for i, site := range sites {
-		all[i] = site.status(hosts[site.files], now)
+		all[i] = site.status(copies[site.files], now)
 	}
 	if len(spans) > 0 {
 		addReports(all, sites, spans, now)
@@ -54,14 +54,14 @@ func addReports(all []stats.SiteStatus, sites []*Site, spans []stats.Span, now t
 	}
 }
 
-func (site *Site) status(hosts []sitefile.HostStatus, now time.Time) stats.SiteStatus {
+func (site *Site) status(copies []*sitefile.Copy, now time.Time) stats.SiteStatus {
 	totals := site.live.Totals()
 	status := stats.SiteStatus{
 		Name: site.Name, Decisions: totals.Decisions, DryRun: true,
 		Loads: site.oldLoads + site.files.Loads.Load(), Failures: site.oldFailures + site.files.Failures.Load(),
 	}
 	if slices.ContainsFunc(site.Guards, func(g *Guard) bool { return g.rules == nil }) {
-		addHosts(&status, hosts)
+		addCopies(&status, copies, now)
 	}
 	for _, f := range site.feeds {
 		health := f.Health()
@@ -110,25 +110,26 @@ func (g *Guard) addOptions(status *stats.SiteStatus, challenges stats.Challenges
 	}
 }
 
-func addHosts(status *stats.SiteStatus, hosts []sitefile.HostStatus) {
-	if len(hosts) == 0 {
+// addCopies counts a host once, however many copies it has.
+func addCopies(status *stats.SiteStatus, copies []*sitefile.Copy, now time.Time) {
+	if len(copies) == 0 {
 		status.Sources = append(status.Sources, stats.Source{Role: stats.Rules, Source: "the site's " + robots.Path, Note: "it is read when the first client comes"})
 	}
-	status.MoreHosts = max(len(hosts)-maxListedHosts, 0)
-	for i, host := range hosts {
-		if host.Failing {
-			status.FailingSources++
+	ranks, failing := map[string]int{}, map[string]bool{}
+	for _, known := range copies {
+		ranks[known.URL] = cmp.Or(ranks[known.URL], len(ranks)+1)
+		if known.IsFailing(now) {
+			failing[known.URL] = true
 		}
-		if i >= maxListedHosts {
-			continue
-		}
-		for _, known := range host.Copies {
+		if ranks[known.URL] <= maxListedHosts {
 			described := describe(stats.Rules, known.URL, known.Health)
 			described.For, described.Proxied = string(known.Audience), known.Proxied
 			described.NoFile, described.Note = known.NoFile, known.Note
 			status.Sources = append(status.Sources, described)
 		}
 	}
+	status.MoreHosts = max(len(ranks)-maxListedHosts, 0)
+	status.FailingSources += len(failing)
 }
 
 func describe(role stats.Role, name string, health source.Health) stats.Source {

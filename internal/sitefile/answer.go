@@ -2,6 +2,7 @@ package sitefile
 
 import (
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/caddyrobots/caddy-robots/internal/source"
@@ -11,13 +12,12 @@ import (
 // An answer is what the site says to a request for its file, after redirects.
 type answer struct {
 	kind      answerKind
-	status    int
-	text      string   // of a body that is found, decoded as a crawler would
-	redirects []string // the targets on the way
-	err       error    // why it has failed
+	response  *response // the last hop's
+	text      string    // of a body that is found, decoded as a crawler would
+	redirects []string  // the targets on the way
+	err       error     // why it has failed
 	trouble   Trouble
 	blocks    blocks
-	relayed   bool // the reader has been given the site's response
 	leftPort  bool // the last URL has another scheme or port than the first
 }
 
@@ -37,8 +37,24 @@ const (
 // statusClientClosed is how reverse_proxy reports a cancelled request.
 const statusClientClosed = 499
 
-func kindOf(status int) answerKind {
+// kindOf also returns where a redirect from here leads.
+func kindOf(resp *response, here *url.URL) (answerKind, *url.URL) {
+	location := resp.header.Get("Location")
+	next, err := here.Parse(location)
 	switch {
+	case resp.status/100 != 3 || location == "" || err != nil:
+		return kindOfStatus(resp.status), nil
+	case !strings.EqualFold(next.Hostname(), here.Hostname()) || next.Scheme != "http" && next.Scheme != "https":
+		return elsewhere, next
+	default:
+		return moved, next
+	}
+}
+
+func kindOfStatus(status int) answerKind {
+	switch {
+	case status == 0:
+		return dropped
 	case status == http.StatusOK:
 		return found
 	case status == http.StatusNoContent || status == http.StatusNotFound || status == http.StatusGone:
@@ -85,7 +101,7 @@ func (a *answer) note() string {
 	case dropped:
 		return "it closed the connection"
 	case refused, tooMany:
-		return source.StatusError(a.status).Error()
+		return source.StatusError(a.response.status).Error()
 	default:
 		return ""
 	}

@@ -1,9 +1,9 @@
 package sitefile
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"go.uber.org/zap"
@@ -32,39 +32,48 @@ var callerPrefixes = []string{"From", "Signature-", "Sec-", "Referer", "Origin",
 
 // A fetch is a request for the file that the module makes up, to fill one copy.
 type fetch struct {
-	entry    *entry
-	question *question
-	refusal  refusalKey
-	try      try
-	done     chan struct{} // is closed when the site's handlers have returned
+	entry             *entry
+	question          *question
+	everyone, network pauseKey
+	counters          *Counters
+	named             bool
+	began             time.Time
+
+	file atomic.Pointer[robots.File] // the last one read, which may not count yet; rules.None if the site has none
+	done chan struct{}               // is closed when the site's handlers have returned
 }
 
-// start returns the host's open fetch, which is a new one unless another caller
-// was quicker. It returns nil if there is no slot in time, or no more need.
-func (l *Learner) start(e *entry, c *Caller, patience time.Duration) *fetch {
-	named, slots := c.Named && e.key.isUsual(), l.newSlots
+// openFetch returns the fetch that is open for an entry's host, and begins one if
+// there is none. It returns nil if there is no slot in time, or no more need.
+func (l *Learner) openFetch(e *entry, c *Caller, patience time.Duration) *fetch {
+	host, known := e.key.canonical(), e.copy.Load()
+	if open, ok := l.store.open.Load(host); ok {
+		return open.(*fetch)
+	}
+	named, slots := c.Named && known.usual, l.newSlots
 	if named {
 		slots = l.namedSlots
-	} else if e.copy.Load().Value != nil {
+	} else if known.Value != nil {
 		slots = l.knownSlots
 	}
-	if !l.isDue(e, c) || !acquire(slots, c, patience) {
+	if !acquire(slots, c, patience) {
 		return nil
 	}
-	f := &fetch{
-		entry: e, question: questionFor(e.key, c), refusal: refusalKey{e.key, c.network()}, done: make(chan struct{}),
-		try: try{began: time.Now(), config: l.config.Done(), counters: c.Counters, named: named},
-	}
-	if !l.isDue(e, c) || !e.host.open.CompareAndSwap(nil, f) {
+	if !l.isDue(e, c) {
 		slots.Release(1)
-		return e.host.open.Load()
+		return nil
 	}
-	// The caller's context has the connection's values, but the caller may leave.
-	ctx := context.WithoutCancel(c.HTTP.Context())
+	f := &fetch{entry: e, question: questionFor(e.key, c), counters: c.Counters, named: named, began: time.Now(), done: make(chan struct{})}
+	f.everyone, f.network = e.pauseKeys(c)
+	if quicker, ok := l.store.open.LoadOrStore(host, f); ok {
+		slots.Release(1)
+		return quicker.(*fetch)
+	}
+	ctx := context.WithoutCancel(c.HTTP.Context()) // That has the connection's values, but the caller may leave.
 	go func() {
 		l.run(ctx, f)
 		slots.Release(1)
-		e.host.open.Store(nil)
+		l.store.open.Delete(e.key.canonical())
 		close(f.done)
 	}()
 	return f
@@ -98,7 +107,7 @@ func questionFor(k key, c *Caller) *question {
 // await reports whether the fetch ends in time. Patience also runs from the start
 // of the fetch, so that later bots do not each wait for a site that is slow.
 func (f *fetch) await(c *Caller, patience time.Duration) bool {
-	wait := patience - max(time.Since(c.Time), time.Since(f.try.began))
+	wait := patience - max(time.Since(c.Time), time.Since(f.began))
 	if wait <= 0 {
 		return false
 	}
@@ -117,32 +126,33 @@ func (f *fetch) await(c *Caller, patience time.Duration) bool {
 func (l *Learner) run(ctx context.Context, f *fetch) {
 	// The context has no deadline or cause, as reverse_proxy retries after any error but context.Canceled.
 	ctx, cancel := context.WithCancel(ctx)
-	var a *answer
-	var file *robots.File
-	returned := make(chan struct{})
+	answers := make(chan *answer)
 	go func() {
-		defer close(returned)
-		a, file = l.read(ctx, f)
+		defer close(answers)
+		answers <- l.read(ctx, f)
 	}()
 	select {
-	case <-returned:
-		l.keep(f, a, file)
+	case a := <-answers:
+		l.keep(f, a)
 	case <-time.After(giveUpAfter):
-		l.keep(f, &answer{kind: failed, err: errNoAnswer}, nil)
+		l.keep(f, &answer{kind: failed, err: errNoAnswer})
 	case <-l.config.Done():
 	}
 	cancel()
-	<-returned
+	<-answers
 }
 
-// read returns the site's answer, and the file in it or nil.
-func (l *Learner) read(ctx context.Context, f *fetch) (a *answer, file *robots.File) {
-	ask := func() (text string, err error) {
+// read returns the site's answer, and leaves the file in f.
+func (l *Learner) read(ctx context.Context, f *fetch) (a *answer) {
+	ask := func() (string, error) {
 		a = f.question.ask(ctx)
-		text = a.rulesText()
-		file, err = l.compile(f, a, text)
-		if err == nil && !a.isRefusal() {
-			f.entry.host.newest.Store(cmp.Or(file, rules.None))
+		text := a.rulesText()
+		if a.err != nil || a.isRefusal() {
+			return text, a.err
+		}
+		file, err := l.compile(f, a, text)
+		if err == nil {
+			f.file.Store(file)
 		}
 		return text, err
 	}
@@ -153,47 +163,36 @@ func (l *Learner) read(ctx context.Context, f *fetch) (a *answer, file *robots.F
 	if err != nil {
 		a.kind, a.err = failed, err
 	}
-	return a, file
+	return a
 }
 
 func (l *Learner) compile(f *fetch, a *answer, text string) (*robots.File, error) {
 	switch hasFile := a.hasFile(); {
-	case !hasFile && a.err == nil && a.trouble != NoTrouble:
+	case !hasFile && a.trouble != NoTrouble:
 		return nil, errHidden
 	case !hasFile:
-		return nil, a.err
+		return rules.None, nil
 	}
 	file, err := rules.Parse(text)
-	if err != nil || f.try.named {
+	if err != nil || f.named {
 		return file, err
 	}
 	limit := maxText
 	if f.entry.copy.Load().Value != nil {
 		limit *= 2 // A flood of new hosts must not keep a known one from getting new rules.
 	}
-	if err := l.store.makeRoom(file, limit, time.Now()); err != nil {
-		return nil, err
-	}
-	return file, nil
+	return file, l.store.makeRoom(file, limit, time.Now())
 }
 
 // keep makes the copy that follows from an answer the current one.
-func (l *Learner) keep(f *fetch, a *answer, file *robots.File) {
-	before, latest := f.entry.copy.Load(), f.try
-	latest.ended, latest.forReader = time.Now(), before.last.forReader
-	if !before.last.began.IsZero() && f.entry.host.wasReadSince(before.last.began) {
-		latest.forReader = latest.began
-	}
-	if a.isRefusal() {
-		l.store.addRefusal(f.refusal, latest.config, latest.ended)
-	} else if a.kind != failed {
-		l.store.refusals.Remove(f.refusal)
-	}
-	after := before.after(a, file, latest)
+func (l *Learner) keep(f *fetch, a *answer) {
+	l.store.pauseAfter(f, a, l.config.Done())
+	before := f.entry.copy.Load()
+	after := before.after(f, a, l.config.Done())
 	f.entry.copy.Store(after)
 
-	latest.counters.Loads.Add(after.Loads - before.Loads)
-	latest.counters.Failures.Add(after.Failures - before.Failures)
+	f.counters.Loads.Add(after.Loads - before.Loads)
+	f.counters.Failures.Add(after.Failures - before.Failures)
 	l.log(before, after)
 	if l.block != "" && a.kind != failed && !a.isRefusal() && !a.blocks.has(l.block) {
 		l.warnOfBypass(after)

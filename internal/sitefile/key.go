@@ -85,15 +85,13 @@ func forwardedHosts(header http.Header) iter.Seq[string] {
 
 // isUsual reports whether the host is written as a visitor of its origin would
 // write it. Clients can invent any number of other ports and forwarded hosts.
-func (k hostKey) isUsual() bool { return k.forwarded == 0 && k.hasUsualPort() }
-
-func (k hostKey) hasUsualPort() bool { return k.port == "" || k.port == k.listenerPort() }
+func (k hostKey) isUsual() bool { return k.canonical() == hostKey{origin: k.origin} }
 
 func (k hostKey) listenerPort() string { return ":" + strconv.Itoa(k.origin.Listener.Port) }
 
 // canonical takes both ways to write the usual port for one.
 func (k hostKey) canonical() hostKey {
-	if k.hasUsualPort() {
+	if k.port == k.listenerPort() {
 		k.port = ""
 	}
 	return k

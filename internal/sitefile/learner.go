@@ -1,7 +1,9 @@
 package sitefile
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -55,7 +57,7 @@ const (
 	shortWait = 50 * time.Millisecond
 )
 
-// Copy returns the copy that a caller is judged by. If that is stale, it has the
+// Copy returns the copy that a caller is judged by. If that is due, it has the
 // site asked. Only then is effectOf called.
 func (l *Learner) Copy(c *Caller, audience Audience, effectOf func(*Copy) Effect) *Copy {
 	k := keyOf(c, audience)
@@ -63,21 +65,26 @@ func (l *Learner) Copy(c *Caller, audience Audience, effectOf func(*Copy) Effect
 	if e == nil {
 		e = l.store.add(k, c)
 	}
-	if !l.isStale(e, c.Time) {
+	if !l.isDue(e, c) {
 		return e.copy.Load()
 	}
 
 	stale := e.copy.Load()
 	effect := effectOf(stale)
-	isCurrent := l.refresh(e, c, patience(effect, stale))
-	switch known := e.copy.Load(); {
-	case known.last.began.IsZero() && !k.isUsual():
+	newer := l.refresh(e, c, patience(effect, stale))
+	known := e.copy.Load()
+	if known.counters == nil && !known.usual {
 		return l.standIn(k, known)
-	case effect == Denies && !isCurrent:
-		return milder(known, e.host.newest.Load(), effectOf)
-	default:
-		return known
 	}
+	// The wait may have ended while a new file was read for another audience, or read again.
+	if effect == Denies && newer != nil && known == stale {
+		milder := *stale
+		milder.Value = newer
+		if effectOf(&milder) != Denies {
+			return &milder
+		}
+	}
+	return known
 }
 
 func patience(effect Effect, stale *Copy) time.Duration {
@@ -91,18 +98,42 @@ func patience(effect Effect, stale *Copy) time.Duration {
 	}
 }
 
-// milder keeps a stale copy from denying what the host's newest file allows. The
-// wait may have ended while that file was read for another audience, or read again.
-func milder(stale *Copy, newest *robots.File, effectOf func(*Copy) Effect) *Copy {
-	if newest == nil || newest == stale.Value {
-		return stale
+// isDue reports whether the site is to be asked for a copy on behalf of a caller.
+func (l *Learner) isDue(e *entry, c *Caller) bool {
+	known := e.copy.Load()
+	isStale := c.Time.Sub(known.Checked) >= l.every ||
+		isClosed(known.config) || // Another configuration may serve another file.
+		e.wasReadSince(known.Checked) && c.Time.Sub(known.forReader) >= shortPause
+	if !isStale {
+		return false
 	}
-	newer := *stale
-	newer.Value = newest
-	if effectOf(&newer) == Denies {
-		return stale
+	everyone, network := e.pauseKeys(c)
+	return !l.store.isPaused(everyone, c.Time) && !l.store.isPaused(network, c.Time) && l.config.Err() == nil
+}
+
+func isClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
 	}
-	return &newer
+}
+
+// refresh has the site asked, until the copy is no longer due or the caller's patience
+// ends. It returns the last file that was read for the host in that time, or nil.
+func (l *Learner) refresh(e *entry, c *Caller, patience time.Duration) (newer *robots.File) {
+	for {
+		open := l.openFetch(e, c, patience)
+		if open == nil {
+			return newer
+		}
+		hasEnded := open.await(c, patience)
+		newer = cmp.Or(open.file.Load(), newer)
+		if !hasEnded || !l.isDue(e, c) {
+			return newer
+		}
+	}
 }
 
 // standIn returns the copy of the host's usual form, so that an invented port
@@ -119,58 +150,18 @@ func (l *Learner) standIn(k key, empty *Copy) *Copy {
 	return empty
 }
 
-// isDue reports whether the site is to be asked for a copy on behalf of a caller.
-func (l *Learner) isDue(e *entry, c *Caller) bool {
-	return l.isStale(e, c.Time) && !l.store.isRefused(e.key, c) && l.config.Err() == nil
-}
-
-func (l *Learner) isStale(e *entry, now time.Time) bool {
-	switch last := &e.copy.Load().last; {
-	case last.began.IsZero() || isClosed(last.config): // Another configuration may serve another file.
-		return true
-	case e.host.wasReadSince(last.began) && now.Sub(last.forReader) >= shortPause:
-		return true
-	case !last.pause.until.IsZero():
-		return !now.Before(last.pause.until)
-	default:
-		return now.Sub(last.ended) >= l.every
-	}
-}
-
-func (h *host) wasReadSince(t time.Time) bool {
-	readAt := h.readAt.Load()
-	return readAt != nil && readAt.After(t)
-}
-
-func isClosed(done <-chan struct{}) bool {
-	select {
-	case <-done:
-		return true
-	default:
-		return false
-	}
-}
-
-// refresh has the site asked, and reports whether the copy is current before the caller's patience ends.
-func (l *Learner) refresh(e *entry, c *Caller, patience time.Duration) bool {
-	for l.isStale(e, c.Time) {
-		open := e.host.open.Load()
-		if open == nil {
-			open = l.start(e, c, patience)
-		}
-		if open == nil || !open.await(c, patience) {
-			return false
-		}
-	}
-	return true
-}
-
-// NoteRead makes the copies of a reader's host stale, because the reader may be
-// getting newer rules, or may find that the site has recovered.
+// NoteRead makes a reader's copy due, because the reader may be getting newer
+// rules, or may find that the site has recovered.
 func (l *Learner) NoteRead(reader *Caller, audience Audience) {
-	k := keyOf(reader, audience)
-	if h := l.store.findHost(k.hostKey); h != nil {
-		h.readAt.Store(new(reader.Time))
+	e := l.store.find(keyOf(reader, audience))
+	if e == nil {
+		return
 	}
-	l.store.forgetRefusal(k, reader)
+	e.readAt.Store(new(reader.Time))
+	everyone, network := e.pauseKeys(reader)
+	l.store.pauses.Remove(everyone)
+	// A reader who is logged in shows nothing about a refusal.
+	if !slices.ContainsFunc(credentials, func(name string) bool { return reader.HTTP.Header[name] != nil }) {
+		l.store.pauses.Remove(network)
+	}
 }

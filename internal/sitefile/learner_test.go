@@ -49,18 +49,6 @@ func TestLoginSeesFewFailuresFromAPerson(t *testing.T) {
 	})
 }
 
-func TestRefusalsAreRetriedAtABoundedRate(t *testing.T) {
-	run(t, answers(401, ""), func(t *testing.T, s *testSite) {
-		for i := range 1000 {
-			s.copyFor("a.test", from, address(i))
-			time.Sleep(5 * time.Millisecond)
-		}
-		if n := len(s.requests()); n > 9 {
-			t.Errorf("%d requests in 5 s", n)
-		}
-	})
-}
-
 func TestWaiting(t *testing.T) {
 	run(t, nil, func(t *testing.T, s *testSite) {
 		release := make(chan struct{})
@@ -105,7 +93,7 @@ func TestFailingSiteIsLeftAlone(t *testing.T) {
 
 		s.set(serves(private))
 		before := s.copyFor("a.test", from, address(1)).denies("/private/")
-		s.read("a.test")
+		s.read("a.test", from, address(2))
 		if before || !s.copyFor("a.test", from, address(1)).denies("/private/") {
 			t.Error("the pause does not end exactly when someone has read the file")
 		}
@@ -154,7 +142,7 @@ func TestReadersMakeTheCopyStaleOnceASecond(t *testing.T) {
 		for range 250 {
 			s.copyFor("a.test")
 			time.Sleep(9 * time.Millisecond)
-			s.read("a.test:80")
+			s.read("a.test")
 		}
 		s.set(serves(other))
 		time.Sleep(time.Second)

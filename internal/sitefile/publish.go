@@ -75,41 +75,35 @@ func (p *Publisher) publication(text string, lists []*enforce.Blocklist) publica
 // would get. The site must then answer, so that none of its rules is hidden.
 func (p *Publisher) ServeSite(w http.ResponseWriter, reader *Caller, query string, own Block, isBlocked bool) bool {
 	ctx, q := reader.HTTP.Context(), newQuestion(reader)
-	q.start.RawQuery, q.isBlocked = query, isBlocked
-
-	// A handler before the directive may have changed the request, so that its copy takes another route.
-	var arrived, hasSlot bool
-	q.relay = func(kind answerKind) http.ResponseWriter {
-		arrived = arrived || !q.hasMoved && q.blocks.has(own.Option)
-		hasSlot = kind == found && p.slots.Acquire(ctx, 1) == nil
-		if arrived && (kind == failed || kind == tooMany || !q.isBlocked && (kind == refused || kind == elsewhere)) {
-			return w
-		}
-		return nil
-	}
+	q.start.RawQuery, q.isReaders, q.isBlocked = query, true, isBlocked
+	var hasSlot bool
+	q.onStart = func() { hasSlot = hasSlot || p.slots.Acquire(ctx, 1) == nil }
 	a := q.ask(ctx)
 	if hasSlot {
 		p.slots.Release(1)
 	}
-	a.blocks.add(own)
-	lists := a.blocks.lists
 
+	// A handler before the directive may have changed the request, so that its copy took another route.
+	arrived := a.blocks.has(own.Option)
+	a.blocks.add(own)
 	// A server on another port may have the file that this one lacks.
 	isUnknown := !arrived || a.leftPort || a.kind == dropped || errors.Is(a.err, robots.ErrTooLarge) || errors.Is(a.err, decompress.ErrUnknown)
+
 	switch {
-	case a.relayed && a.err != nil:
-		panic(http.ErrAbortHandler) // The reader must not take a cut-off answer for a whole one.
-	case a.relayed:
 	case a.hasFile():
-		p.Serve(w, reader.HTTP, a.text, lists...)
-	case isUnknown && !q.isBlocked:
+		p.Serve(w, reader.HTTP, a.text, a.blocks.lists...)
+	case q.isBlocked && (isUnknown || a.kind == refused || a.kind == elsewhere):
+		p.serve(w, reader.HTTP, "", a.blocks.lists, "no-store")
+	case isUnknown:
 		return false
-	case isUnknown || a.kind == refused || a.kind == elsewhere:
-		p.serve(w, reader.HTTP, "", lists, "no-store")
-	case a.kind == failed || a.trouble != NoTrouble:
+	case (a.kind == found || a.kind == missing) && a.trouble == NoTrouble:
+		p.Serve(w, reader.HTTP, "", a.blocks.lists...)
+	case a.response.status == http.StatusOK || a.kind == missing:
 		http.Error(w, "The site did not send all of its robots.txt.", http.StatusBadGateway)
+	case a.response.err != nil:
+		return false
 	default:
-		p.Serve(w, reader.HTTP, "", lists...)
+		a.response.replay(w)
 	}
 	return true
 }

@@ -1,11 +1,10 @@
 package sitefile
 
 import (
-	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"testing"
 )
 
@@ -36,7 +35,12 @@ func TestWhatAReaderGets(t *testing.T) {
 				http.Redirect(w, r, "http://a.test:81/there", http.StatusFound)
 			}
 		}, "left to the site", ban},
-		"too large": {endless(200), "left to the site", ban},
+		"a 500 that is cut off": {func(w http.ResponseWriter, r *http.Request) {
+			w.WriteHeader(http.StatusInternalServerError)
+			cutsOff(w, r)
+		}, "left to the site", ""},
+		"an endless 403": {endless(403), "left to the site", ban},
+		"too large":      {endless(200), "left to the site", ban},
 	} {
 		for isBlocked, want := range map[bool]string{false: c.anyone, true: c.blocked} {
 			if want == "" {
@@ -53,6 +57,25 @@ func TestWhatAReaderGets(t *testing.T) {
 	}
 }
 
+// Compiling takes at least one allocation for each group.
+func TestPublishingCompilesNothing(t *testing.T) {
+	const groups = 2000
+	var large string
+	for i := range groups {
+		large += fmt.Sprintf("User-agent: bot%d\nDisallow: /%[1]d/\n", i)
+	}
+	s, p, port := newTestSite(t, func(w http.ResponseWriter, r *http.Request) {
+		io.WriteString(w, "Sitemap: https://"+r.Host+"/map.xml\n"+large)
+	}), NewPublisher(), 0
+	allocations := testing.AllocsPerRun(10, func() {
+		port++
+		p.ServeSite(httptest.NewRecorder(), s.caller(fmt.Sprint("a.test:", port)), "", lampBlock, false)
+	})
+	if allocations > groups/10 {
+		t.Errorf("%v allocations for each reader", allocations)
+	}
+}
+
 func TestReadersRequestIsItsOwnButForTheWholeFile(t *testing.T) {
 	s := newTestSite(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodGet && r.Header.Get("Cookie") == "in" && r.Header["Range"] == nil && r.URL.RawQuery == "v=2" {
@@ -64,18 +87,4 @@ func TestReadersRequestIsItsOwnButForTheWholeFile(t *testing.T) {
 	if w.Code != http.StatusPartialContent || w.Body.String() != "Disallow: /private/" || len(s.requests()) != 1 {
 		t.Errorf("got %d %q, for %d requests", w.Code, w.Body, len(s.requests()))
 	}
-}
-
-func TestRelayedAnswerThatIsCutOffAborts(t *testing.T) {
-	s := newTestSite(t, func(w http.ResponseWriter, r *http.Request) {
-		w.WriteHeader(http.StatusForbidden)
-		cutsOff(w, r)
-	})
-	w := httptest.NewRecorder()
-	defer func() {
-		if err, _ := recover().(error); !errors.Is(err, http.ErrAbortHandler) || !strings.HasPrefix(w.Body.String(), "User-agent") {
-			t.Errorf("got %v, after %q", err, w.Body)
-		}
-	}()
-	NewPublisher().ServeSite(w, s.caller("a.test"), "", lampBlock, false)
 }

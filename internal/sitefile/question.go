@@ -21,11 +21,8 @@ type question struct {
 	request *http.Request // each hop is a copy of it
 	start   *url.URL
 
-	// relay is set if the question is a reader's. It is called at each status, and
-	// returns where a response of that kind is to go, or nil.
-	relay func(answerKind) http.ResponseWriter
-
-	hasMoved bool
+	isReaders bool   // the hop is a reader's own request, passed on
+	onStart   func() // is called when the site begins to answer a hop; may be nil
 
 	// The directives that the request passes set these fields.
 	blocks    blocks
@@ -46,7 +43,7 @@ func IsOwn(r *http.Request) bool { return questionOf(r) != nil }
 // IsMadeUp reports whether a request [IsOwn], and is not simply a reader's that is passed on.
 func IsMadeUp(r *http.Request) bool {
 	q := questionOf(r)
-	return q != nil && (q.relay == nil || q.hasMoved)
+	return q != nil && !q.isReaders
 }
 
 // A request for the whole file, as text, has none of these.
@@ -80,34 +77,36 @@ func newQuestion(c *Caller) *question {
 // do, which for FastCGI may be long after ctx has ended.
 func (q *question) ask(ctx context.Context) *answer {
 	ctx = context.WithValue(ctx, questionKey{}, q)
-	visited := []*url.URL{q.start}
-	for {
-		resp := &response{question: q, visited: visited, header: http.Header{}}
-		resp.record(q.hop(ctx, visited[len(visited)-1]))
-		if resp.kind != moved {
-			return q.answerFrom(ctx, resp)
+	for visited := []*url.URL{q.start}; ; q.isReaders = false {
+		here := visited[len(visited)-1]
+		resp := &response{header: http.Header{}, onStart: q.onStart}
+		resp.record(q.server, q.hop(ctx, here))
+		kind, next := kindOf(resp, here)
+		if kind != moved {
+			return q.answer(resp, kind, visited)
 		}
-		visited, q.hasMoved = append(visited, resp.location), true
+		isLoop := slices.ContainsFunc(visited, func(u *url.URL) bool { return u.String() == next.String() })
+		if isLoop || len(visited) > maxRedirects {
+			resp.header.Set("Location", next.String()) // The reader is not where this hop is.
+			return q.answer(resp, refused, visited)
+		}
+		visited = append(visited, next)
 	}
 }
 
-func (q *question) answerFrom(ctx context.Context, resp *response) *answer {
-	last := resp.visited[len(resp.visited)-1]
+func (q *question) answer(resp *response, kind answerKind, visited []*url.URL) *answer {
+	last := visited[len(visited)-1]
 	a := &answer{
-		kind: resp.kind, status: resp.status, trouble: q.trouble, blocks: q.blocks, relayed: resp.relay != nil,
+		kind: kind, response: resp, trouble: q.trouble, blocks: q.blocks,
 		leftPort: last.Scheme != q.start.Scheme || last.Port() != q.start.Port(),
 	}
-	for _, u := range resp.visited[1:] {
+	for _, u := range visited[1:] {
 		a.redirects = append(a.redirects, u.RequestURI())
 	}
-	switch {
-	case a.relayed:
-		a.err = resp.err
-	case ctx.Err() != nil:
-		a.err = ctx.Err()
-	case a.kind == failed:
-		a.err = source.StatusError(a.status)
-	case a.kind == found:
+	switch kind {
+	case failed:
+		a.err = source.StatusError(resp.status)
+	case found:
 		a.text, a.err = resp.text()
 	}
 	if a.err != nil {

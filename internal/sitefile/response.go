@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -17,45 +15,33 @@ import (
 	"github.com/caddyrobots/caddy-robots/robots"
 )
 
-// maxDiscarded lets an ordinary error page end by itself, and stops an endless one.
-const maxDiscarded = 1 << 20
+// maxOtherBody is room for an ordinary error page, and stops an endless one.
+const maxOtherBody = 1 << 20
 
-var (
-	errUnwanted = errors.New("the body is not wanted")
-	errCutOff   = errors.New("the answer was cut off")
-)
+var errCutOff = errors.New("the answer was cut off")
 
-// A response takes what the site's handlers write for one hop. It keeps the
-// body of a 200, and relays or discards any other.
+// A response holds what the site's handlers write for one hop.
 type response struct {
-	question *question
-	visited  []*url.URL // the last is this hop's
-	header   http.Header
-
-	status   int
-	kind     answerKind
-	location *url.URL
-	relay    http.ResponseWriter
-	body     bytes.Buffer
-	size     int
-	err      error
+	header  http.Header
+	status  int
+	body    bytes.Buffer
+	err     error  // why the body is not whole
+	onStart func() // is called when the status is known; may be nil
 }
 
-// record runs the site's handlers.
-func (resp *response) record(r *http.Request) {
+// record runs the site's handlers. It leaves the status at zero if they close the connection on purpose.
+func (resp *response) record(server http.Handler, r *http.Request) {
 	defer func() {
 		// reverse_proxy panics on a cut-off body, and no server is here to catch it.
-		switch reason := recover(); {
-		case reason == nil:
-		case reason == http.ErrAbortHandler && resp.status == 0: //nolint:errorlint // It is never wrapped.
-			resp.kind = dropped
-		case resp.status == 0:
-			resp.kind, resp.status = failed, http.StatusInternalServerError
-		case resp.err == nil:
+		reason := recover()
+		if reason != nil && resp.err == nil {
 			resp.err = fmt.Errorf("%w: %v", errCutOff, reason)
 		}
+		if resp.status == 0 && reason != http.ErrAbortHandler { //nolint:errorlint // It is never wrapped.
+			resp.status = http.StatusInternalServerError
+		}
 	}()
-	resp.question.server.ServeHTTP(resp, r)
+	server.ServeHTTP(resp, r)
 	resp.WriteHeader(http.StatusOK) // A request that no handler takes is an empty 200.
 }
 
@@ -65,64 +51,36 @@ func (resp *response) WriteHeader(status int) {
 	if resp.status != 0 || status < http.StatusOK {
 		return
 	}
-	resp.status, resp.kind = status, kindOf(status)
-	if location := resp.header.Get("Location"); status/100 == 3 && location != "" {
-		resp.kind = resp.redirect(location)
+	resp.status = status
+	if resp.onStart != nil {
+		resp.onStart()
 	}
-	if relay := resp.question.relay; relay != nil {
-		resp.relay = relay(resp.kind)
-	}
-	if resp.relay != nil {
-		maps.Copy(resp.relay.Header(), resp.header)
-		resp.relay.WriteHeader(status)
-	}
-}
-
-func (resp *response) redirect(location string) answerKind {
-	here := resp.visited[len(resp.visited)-1]
-	next, err := here.Parse(location)
-	if err != nil {
-		return refused
-	}
-	if !strings.EqualFold(next.Hostname(), here.Hostname()) || next.Scheme != "http" && next.Scheme != "https" {
-		return elsewhere
-	}
-	isLoop := slices.ContainsFunc(resp.visited, func(u *url.URL) bool { return u.String() == next.String() })
-	if isLoop || len(resp.visited) > maxRedirects {
-		resp.header.Set("Location", next.String()) // The reader is not where this hop is.
-		return refused
-	}
-	resp.location = next
-	return moved
 }
 
 func (resp *response) Write(p []byte) (int, error) {
 	resp.WriteHeader(http.StatusOK)
-	resp.size += len(p)
-	switch {
-	case resp.relay != nil:
-		return resp.relay.Write(p)
-	case resp.kind != found && resp.size > maxDiscarded:
-		return 0, errUnwanted
-	case resp.kind != found:
-		return len(p), nil
-	case resp.size > robots.MaxSize:
+	if size := resp.body.Len() + len(p); size > robots.MaxSize || size > maxOtherBody && resp.status != http.StatusOK {
 		resp.err = robots.ErrTooLarge
 		return 0, resp.err
-	default:
-		return resp.body.Write(p)
 	}
+	return resp.body.Write(p)
 }
 
 func (*response) Flush() {}
+
+func (resp *response) replay(w http.ResponseWriter) {
+	maps.Copy(w.Header(), resp.header)
+	w.WriteHeader(resp.status)
+	_, _ = resp.body.WriteTo(w) // Only a reader that has gone makes it fail.
+}
 
 // text returns the body if it is whole.
 func (resp *response) text() (string, error) {
 	if resp.err != nil {
 		return "", resp.err
 	}
-	if length := resp.header.Get("Content-Length"); length != "" && length != strconv.Itoa(resp.size) {
-		return "", fmt.Errorf("%w after %d bytes", errCutOff, resp.size)
+	if length := resp.header.Get("Content-Length"); length != "" && length != strconv.Itoa(resp.body.Len()) {
+		return "", fmt.Errorf("%w after %d bytes", errCutOff, resp.body.Len())
 	}
 	saved, err := resp.plainBody()
 	if err != nil {

@@ -20,24 +20,23 @@ const (
 	maxLasting   = 30_000
 	maxTemporary = 3000
 
-	maxText     = 16 << 20 // of the distinct files
-	maxRefusals = 10_000
-
 	idleWhenFull = 2 * maxPause
 	idleLimit    = 7 * 24 * time.Hour
-	sweepEvery   = time.Minute
+
+	maxText   = 16 << 20 // of the distinct files
+	maxPauses = maxLasting
 )
 
 var errNoRoom = errors.New("the files of all hosts together are over the limit of 16 MiB")
 
 // A Store holds the copies of every site's own file. It outlives reloads.
 type Store struct {
-	entries  sync.Map // of *entry, by key.hash; a request takes no lock to find its copy
-	refusals *lru.Cache[refusalKey, refusal]
+	entries sync.Map // of *entry, by key.hash; a request takes no lock to find its copy
+	open    sync.Map // of *fetch, by host; each has one at most, as a file that hangs keeps a PHP worker
+	pauses  *lru.Cache[pauseKey, pause]
 
-	// A sweep counts all of these anew.
+	// A sweep counts these anew.
 	mu                 sync.Mutex
-	hosts              map[hostKey]*host
 	lasting, temporary int
 	files              map[*robots.File]bool
 	text               int // the size of those files
@@ -47,22 +46,20 @@ type Store struct {
 // An entry is the place of one key's copy.
 type entry struct {
 	key       key
-	host      *host
 	temporary bool
 	copy      atomic.Pointer[Copy]
+	readAt    atomic.Pointer[time.Time] // when a client with this key last read the file; nil if none has
 }
 
-// A host is what the copies of one host share.
-type host struct {
-	readAt atomic.Pointer[time.Time]   // when a reader last asked for the file; nil if none has
-	newest atomic.Pointer[robots.File] // the last file that any fetch has read, even if it does not count yet
-	open   atomic.Pointer[fetch]       // There is one at most, as a file that hangs keeps a PHP worker.
+func (e *entry) wasReadSince(t time.Time) bool {
+	readAt := e.readAt.Load()
+	return readAt != nil && readAt.After(t)
 }
 
 // NewStore returns a Store that has no copies.
 func NewStore() *Store {
-	refusals, _ := lru.New[refusalKey, refusal](maxRefusals) // Only a size of zero makes it fail.
-	return &Store{refusals: refusals, hosts: map[hostKey]*host{}, files: map[*robots.File]bool{}}
+	pauses, _ := lru.New[pauseKey, pause](maxPauses) // Only a size of zero makes it fail.
+	return &Store{pauses: pauses, files: map[*robots.File]bool{}}
 }
 
 func (s *Store) find(k key) *entry {
@@ -75,12 +72,6 @@ func (s *Store) all(yield func(*entry) bool) {
 	s.entries.Range(func(_, e any) bool { return yield(e.(*entry)) })
 }
 
-func (s *Store) findHost(k hostKey) *host {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.hosts[k.canonical()]
-}
-
 // add returns the key's entry, which has an empty copy if it is new.
 func (s *Store) add(k key, c *Caller) *entry {
 	s.mu.Lock()
@@ -88,18 +79,14 @@ func (s *Store) add(k key, c *Caller) *entry {
 	if e := s.find(k); e != nil {
 		return e
 	}
-	if s.temporary >= maxTemporary || c.Time.Sub(s.swept) > sweepEvery {
+	if s.temporary >= maxTemporary || c.Time.Sub(s.swept) > time.Minute {
 		s.sweep(c.Time)
 	}
-
-	// The clones let go of the rest of the header.
-	k.origin.Host, k.port = strings.Clone(k.origin.Host), strings.Clone(k.port)
-	named := c.Named && k.isUsual()
-	e := &entry{key: k, host: s.hosts[k.canonical()], temporary: !named && s.lasting >= maxLasting}
-	if e.host == nil {
-		e.host = new(host)
-	}
-	e.copy.Store(&Copy{URL: k.url(c.HTTP.Header), Audience: k.audience, Proxied: k.proxied, last: try{ended: c.Time, named: named}})
+	k.origin.Host, k.port = strings.Clone(k.origin.Host), strings.Clone(k.port) // This lets go of the rest of the header.
+	empty := &Copy{URL: k.url(c.HTTP.Header), Audience: k.audience, Proxied: k.proxied, tried: c.Time, usual: k.isUsual()}
+	empty.named = c.Named && empty.usual
+	e := &entry{key: k, temporary: s.lasting >= maxLasting}
+	e.copy.Store(empty)
 	s.entries.Store(k.hash(), e)
 	s.count(e)
 	return e
@@ -107,24 +94,20 @@ func (s *Store) add(k key, c *Caller) *entry {
 
 // count needs the lock.
 func (s *Store) count(e *entry) {
-	s.hosts[e.key.canonical()] = e.host
-	known := e.copy.Load()
-	if known.last.named {
-		return
-	}
-	if e.temporary {
+	switch known := e.copy.Load(); {
+	case known.named:
+	case e.temporary:
 		s.temporary++
-	} else {
+		s.countFile(known.Value)
+	default:
 		s.lasting++
-	}
-	if known.Value != nil {
 		s.countFile(known.Value)
 	}
 }
 
-// countFile needs the lock.
+// countFile needs the lock. The file may be nil.
 func (s *Store) countFile(file *robots.File) {
-	if !s.files[file] {
+	if file != nil && !s.files[file] {
 		s.files[file] = true
 		s.text += len(file.Text())
 	}
@@ -134,12 +117,11 @@ func (s *Store) countFile(file *robots.File) {
 func (s *Store) sweep(now time.Time) {
 	isFull, tooMany := s.lasting >= maxLasting || s.text > maxText/2, s.temporary >= maxTemporary
 	s.swept, s.lasting, s.temporary, s.text = now, 0, 0, 0
-	clear(s.hosts)
 	clear(s.files)
 	for e := range s.all {
-		last := e.copy.Load().last
-		idle := now.Sub(last.ended)
-		if idle > idleLimit || !last.named && (isFull && idle > idleWhenFull || tooMany && e.temporary) {
+		known := e.copy.Load()
+		idle := now.Sub(known.tried)
+		if idle > idleLimit || !known.named && (isFull && idle > idleWhenFull || tooMany && e.temporary) {
 			s.entries.Delete(e.key.hash())
 		} else {
 			s.count(e)

@@ -31,7 +31,7 @@ func TestInventedHostsPushOutOnlyThemselves(t *testing.T) {
 		for range s.store.all {
 			kept++
 		}
-		if kept > maxLasting+maxTemporary+named || len(s.store.hosts) > kept || !s.copyFor("real.test").denies("/private/") || !s.copyFor("a.test").denies("/private/") {
+		if kept > maxLasting+maxTemporary+named || !s.copyFor("real.test").denies("/private/") || !s.copyFor("a.test").denies("/private/") {
 			t.Errorf("%d copies are kept, or a real host has lost its rules", kept)
 		}
 		if rule := first.Value.Group("*").Match("/private/"); rule.Line != 3 {

@@ -94,7 +94,7 @@ func (s *testSite) read(host string, header ...string) {
 }
 
 func (s *testSite) isFailing() bool {
-	return slices.ContainsFunc(s.store.Status(time.Now())[&s.counters], func(h HostStatus) bool { return h.Failing })
+	return slices.ContainsFunc(s.store.Status()[&s.counters], func(c *Copy) bool { return c.IsFailing(time.Now()) })
 }
 
 // run gives a test a site, and a clock that moves only when all wait.
