@@ -3,10 +3,13 @@ package integration
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 // awaits repeats a request until it gets a status. A bot waits only a second for
@@ -79,6 +82,47 @@ func TestOneClientsFailureStopsNoLoading(t *testing.T) {
 		c.awaitLog("loaded rules")
 		c.denies(gptBot, "/private/")
 		contains(t, c.adminGet("/metrics"), `caddy_robots_failing_sources{site="a.test"} 0`)
+	}
+}
+
+func TestAllowedCrawlerGoesAheadOfASlowFile(t *testing.T) {
+	t.Parallel()
+	app := newBackend(t, serves(disallow("/private/")))
+	c := serve(t, "robots {\nrefresh 1ms\n}"+app.proxy())
+	c.await(403, lampBot, "/private/")
+	var overtaken atomic.Bool
+	app.set(func(w http.ResponseWriter, r *http.Request) {
+		before := app.pages.Load()
+		time.Sleep(300 * time.Millisecond)
+		overtaken.Store(app.pages.Load() > before)
+		serves(disallow("/private/"))(w, r)
+	})
+	eventually(t, "a page is served while the file is on its way", func() bool {
+		c.allows(lampBot, "/")
+		return overtaken.Load()
+	})
+}
+
+// Compiling takes at least one allocation for each group.
+func TestPublishingCompilesNothing(t *testing.T) {
+	t.Parallel()
+	const groups, readers = 10_000, 10
+	var large strings.Builder
+	for i := range groups {
+		fmt.Fprintf(&large, "User-agent: bot%d\nDisallow: /%[1]d/\n", i)
+	}
+	c := serve(t, "robots {\nblock GPTBot\n}"+newBackend(t, func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, "Sitemap: http://%s/map.xml\n%s", r.Host, large.String())
+	}).proxy())
+	allocations := func() int {
+		return must(strconv.Atoi(regexp.MustCompile(`Mallocs = (\d+)`).FindStringSubmatch(c.adminGet("/debug/pprof/heap?debug=1"))[1]))
+	}
+	before := allocations()
+	for port := range readers {
+		contains(t, c.expect(200, request{agent: curl, target: "/robots.txt", host: fmt.Sprint("a.test:", port)}).body, "User-agent: GPTBot")
+	}
+	if each := (allocations() - before) / readers; each >= groups {
+		t.Errorf("%d allocations for each reader", each)
 	}
 }
 

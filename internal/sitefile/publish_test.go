@@ -1,7 +1,6 @@
 package sitefile
 
 import (
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -54,25 +53,6 @@ func TestWhatAReaderGets(t *testing.T) {
 				t.Errorf("%s, blocked %t:\n got %q\nwant %q", name, isBlocked, got, want)
 			}
 		}
-	}
-}
-
-// Compiling takes at least one allocation for each group.
-func TestPublishingCompilesNothing(t *testing.T) {
-	const groups = 2000
-	var large string
-	for i := range groups {
-		large += fmt.Sprintf("User-agent: bot%d\nDisallow: /%[1]d/\n", i)
-	}
-	s, p, port := newTestSite(t, func(w http.ResponseWriter, r *http.Request) {
-		io.WriteString(w, "Sitemap: https://"+r.Host+"/map.xml\n"+large)
-	}), NewPublisher(), 0
-	allocations := testing.AllocsPerRun(10, func() {
-		port++
-		p.ServeSite(httptest.NewRecorder(), s.caller(fmt.Sprint("a.test:", port)), "", lampBlock, false)
-	})
-	if allocations > groups/10 {
-		t.Errorf("%v allocations for each reader", allocations)
 	}
 }
 
