@@ -121,7 +121,7 @@ func TestProxyWithoutTheDirectiveThroughReloads(t *testing.T) {
 			}
 		})
 	}
-	for range 30 {
+	for range 100 {
 		check(c.load(sites))
 	}
 }
