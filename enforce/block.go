@@ -95,17 +95,8 @@ func join(above, between, below string) string {
 	return strings.TrimSuffix(above, "\n") + "\n" + between + "\n" + below
 }
 
-// Text returns the robots.txt that says what the policy enforces.
-func (p *Policy) Text() string {
-	text := p.File.Text()
-	for _, earlier := range p.Before {
-		text = earlier.After(text)
-	}
-	return p.Block.After(text)
-}
-
-// banLine returns the line that the blocklist's rule has in [Policy.Text]. One
-// line stands between each part of that text and the next.
+// banLine returns the line that the blocklist's rule has in the published
+// text. One line stands between each part of that text and the next.
 func (p *Policy) banLine() int {
 	lines := p.Block.file.NumLines()
 	if p.File.Text() != "" {

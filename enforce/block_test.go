@@ -10,6 +10,15 @@ import (
 	"github.com/caddyrobots/caddy-robots/robots"
 )
 
+// textOf returns what a site with this policy publishes.
+func textOf(p *Policy) string {
+	text := p.File.Text()
+	for _, earlier := range p.Before {
+		text = earlier.After(text)
+	}
+	return p.Block.After(text)
+}
+
 // What is enforced is what is published: the same verdict, group, rule and line.
 func TestBlockAgreesWithItsText(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
@@ -29,17 +38,17 @@ func TestBlockAgreesWithItsText(t *testing.T) {
 			from := random.IntN(2)
 			policy.Before = append(policy.Before, NewBlocklist([]string{"MothBot", syntax.TrainingToken}[from:from+random.IntN(3-from)]))
 		}
-		published := Policy{File: mustParse(t, policy.Text())}
+		published := Policy{File: mustParse(t, textOf(&policy))}
 		for _, target := range []string{"/", "/a", "/a/b", "//a", "*"} {
 			for _, header := range []string{lampBot, googlebot, applebot} {
 				got, want := policy.Decide(get(header, target)), published.Decide(get(header, target))
 				got.Source = want.Source
 				if got != want {
-					t.Fatalf("%s at %s:\n got %+v\nwant %+v\nunder\n%s", header, target, got, want, policy.Text())
+					t.Fatalf("%s at %s:\n got %+v\nwant %+v\nunder\n%s", header, target, got, want, textOf(&policy))
 				}
 			}
 			if other := get("OtherBot/1", target); published.Decide(other) != plain.Decide(other) {
-				t.Fatalf("a bot that is not blocked is bound otherwise under\n%s", policy.Text())
+				t.Fatalf("a bot that is not blocked is bound otherwise under\n%s", textOf(&policy))
 			}
 		}
 	}
@@ -51,7 +60,7 @@ func TestPublishedTextChangesNothingForOthers(t *testing.T) {
 		"", "\xef", "# none", lamp, lamp + "Crawl-delay: 5", lamp + "Sitemap: https://a.test/\n", lamp + "Disallow: /a\r", lamp + "Allow: /\n\n# end",
 	} {
 		policy := Policy{File: mustParse(t, text), Block: NewBlocklist([]string{"MothBot"}), Published: true}
-		joined := mustParse(t, policy.Text())
+		joined := mustParse(t, textOf(&policy))
 		if !joined.Allowed("LampBot", "/b") || joined.Group("MothBot").Match("/") != policy.Decide(get("MothBot/1", "/")).Rule {
 			t.Errorf("%q is published as %q", text, joined.Text())
 		}

@@ -20,8 +20,8 @@ type Policy struct {
 	Block    *Blocklist   // may be nil
 	Wildcard Wildcard
 
-	// Published says that crawlers read [Policy.Text]. Only then does the rule
-	// of Block stand on a line that anyone could look up.
+	// Published says that crawlers read Block below File. Only then does its
+	// rule stand on a line that anyone could look up.
 	Published bool
 
 	// Before holds the blocklists of earlier directives, which are published

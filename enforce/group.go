@@ -6,7 +6,7 @@ import (
 	"github.com/caddyrobots/caddy-robots/robots"
 )
 
-// A group is what [Policy.Text] says to one name. The file and the blocklist
+// A group is what the published text says to one name. The file and the blocklist
 // are merged here, per request, so that a thousand sites can share one list
 // and none is compiled again when the list changes.
 type group struct {

@@ -36,7 +36,7 @@ func TestBuiltinBlocks(t *testing.T) {
 		denies := func(id agent.Identity) bool {
 			return policy.Decide(&enforce.Attempt{Identity: id, Method: "GET", Target: "/"}).Verdict == enforce.Deny
 		}
-		if strings.Contains(policy.Text(), syntax.TrainingToken) != strings.HasPrefix(word, "ai") {
+		if strings.Contains(policy.Block.After(""), syntax.TrainingToken) != strings.HasPrefix(word, "ai") {
 			t.Errorf("%s is wrong about the training token", word)
 		}
 		for name := range strings.FieldsSeq(wanted) {
