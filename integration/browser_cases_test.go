@@ -15,6 +15,8 @@ import (
 
 const blameTarget = "/blame/a%20b?x=1&y=%2F+"
 
+const openerPolicy = "Cross-Origin-Opener-Policy same-origin"
+
 var buttonOnly = siteSetup{options: "challenge {\nautomatic 0\n}"}
 
 // behind puts a proxy with these directives and options before the site.
@@ -34,6 +36,7 @@ var (
 var browserCases = []browserCase{
 	{name: "own link", run: visit.followsOwnLink, alsoWith: everything},
 	{name: "typed", run: visit.typesAddress, alsoWith: everything},
+	{name: "typed password", run: visit.typesPassword, siteSetup: withLogin},
 	{name: "keyboard", run: visit.passesByKeyboard, siteSetup: buttonOnly},
 	{name: "redirect to the check", run: visit.isRedirectedToCheck, alsoWith: []browsertest.Settings{noCookies}},
 	{name: "redirect after the check", run: visit.isRedirectedAfterCheck, alsoWith: everything},
@@ -43,6 +46,10 @@ var browserCases = []browserCase{
 	{name: "other site", run: visit.comesFromOtherSite, alsoWith: everything},
 	{name: "other site and button", run: visit.comesFromOtherSiteByButton, siteSetup: buttonOnly},
 	{name: "other site and password", run: visit.comesWithPassword, siteSetup: withLogin},
+	{name: "other site and redirect", run: visit.isRedirectedFromOtherSite, alsoWith: []browsertest.Settings{noCookies}},
+	{name: "other site and added policy", run: visit.comesFromOtherSiteByButton, siteSetup: addsPolicy, alsoWith: []browsertest.Settings{neither}},
+	{name: "other site and replaced policy", run: visit.comesWithoutSandbox, siteSetup: behind("", "header_down Content-Security-Policy \"img-src *\"")},
+	{name: "other site and opener policy", run: visit.comesFromOtherSite, siteSetup: behind("header "+openerPolicy, ""), httpsOnly: true},
 	{name: "sibling", run: visit.comesFromSibling},
 
 	{name: "cart", run: visit.addsToCart, alsoWith: everything},
@@ -106,6 +113,12 @@ func (v visit) typesAddress() {
 		equal(v.t, "checks shown", v.checks().Shown, 1)
 	}
 	v.got("/blame/next", "")
+}
+
+func (v visit) typesPassword() {
+	v.tab.Open(strings.Replace(v.url, "://", "://me:x@", 1) + blameTarget)
+	v.arrives(blameTarget)
+	v.got(blameTarget, "")
 }
 
 func (v visit) passesByKeyboard() {
@@ -172,12 +185,26 @@ func (v visit) passesWhenBusy() {
 	v.release()
 }
 
+// logIn gets a Strict cookie and a Lax one.
+func (v visit) logIn() {
+	v.tab.Open(v.url + "/login")
+	v.tab.Await(showsPage("GET /login"))
+}
+
+func (v visit) isCrossSite(r appRequest) {
+	v.t.Helper()
+	equal(v.t, "the Referer", r.header.Get("Referer"), "")
+	equal(v.t, "it has the Strict cookie", strings.Contains(r.header.Get("Cookie"), "strict"), false)
+	if v.isHTTPS() {
+		equal(v.t, "Sec-Fetch-Site", r.header.Get("Sec-Fetch-Site"), "cross-site")
+	}
+}
+
 // staysOutside has a person with the site's cookies follow a link from another
 // origin, first to an allowed page. The check must then add nothing to what the app got there.
 func (v visit) staysOutside(origin string, arrives func(target string)) {
 	v.t.Helper()
-	v.tab.Open(v.url + "/login")
-	v.tab.Await(showsPage("GET /login"))
+	v.logIn()
 	v.follow(origin, "/about")
 	v.tab.Await(showsPage("GET /about"))
 	unchecked := v.saw("GET /about").header
@@ -185,22 +212,19 @@ func (v visit) staysOutside(origin string, arrives func(target string)) {
 	v.follow(origin, blameTarget+"#L7")
 	arrives(blameTarget)
 	v.isAt(blameTarget + "#L7")
-	checked := v.saw("GET " + blameTarget).header
-	equal(v.t, "the Referer", checked.Get("Referer"), "")
-	if v.isHTTPS() {
-		equal(v.t, "Sec-Fetch-Site", checked.Get("Sec-Fetch-Site"), "cross-site")
-	}
-	if cookies := checked.Get("Cookie"); cookies != unchecked.Get("Cookie") && cookies != "lax=1" {
-		v.t.Errorf("the app gets the cookies %q, and without the check %q", cookies, unchecked.Get("Cookie"))
-	}
-	equal(v.t, "Authorization", checked.Get("Authorization"), unchecked.Get("Authorization"))
+	checked := v.saw("GET " + blameTarget)
+	v.isCrossSite(checked)
+	equal(v.t, "it has the Lax cookie", strings.Contains(checked.header.Get("Cookie"), "lax"), !v.browser.NoCookies)
+	equal(v.t, "Authorization", checked.header.Get("Authorization"), unchecked.Get("Authorization"))
 	equal(v.t, "the page's origin", v.tab.Eval("window.origin"), v.url)
+}
+
+func (v visit) comesFromOtherSite() {
+	v.staysOutside(v.otherURL, v.arrives)
 	if !v.browser.NoScripts {
 		v.goesBackHome()
 	}
 }
-
-func (v visit) comesFromOtherSite() { v.staysOutside(v.otherURL, v.arrives) }
 
 func (v visit) comesFromOtherSiteByButton() { v.staysOutside(v.otherURL, v.arrivesByButton) }
 
@@ -210,6 +234,20 @@ func (v visit) comesWithPassword() {
 	v.tab.Open(strings.Replace(v.url, "://", "://me:x@", 1) + "/")
 	v.tab.Await(showsPage("GET /"))
 	v.comesFromOtherSite()
+}
+
+func (v visit) isRedirectedFromOtherSite() {
+	v.logIn()
+	v.follow(v.otherURL, "/blame/moved?to=/blame/a")
+	v.arrives("/blame/a")
+	v.isCrossSite(v.saw("GET /blame/moved?to=/blame/a", "GET /blame/a"))
+}
+
+// A proxy has taken the sandbox away, so the script must not act for the person.
+func (v visit) comesWithoutSandbox() {
+	v.follow(v.otherURL, blameTarget)
+	v.arrivesByButton(blameTarget)
+	v.got(blameTarget, "")
 }
 
 // The app answers /blame/add with a redirect to the Referer.

@@ -161,7 +161,7 @@ func (v visit) ownReferer() string {
 
 func (v visit) goesBackHome() {
 	v.t.Helper()
-	v.tab.Eval("history.back()")
+	v.tab.Back()
 	v.tab.Await(showsPage("GET /"))
 }
 

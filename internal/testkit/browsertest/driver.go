@@ -27,6 +27,7 @@ var (
 	closeWindow     = command{"DELETE", "/window", "CloseWindow"}
 	listWindows     = command{"GET", "/window/handles", "GetWindowHandles"}
 	navigate        = command{"POST", "/url", "Navigate"}
+	back            = command{"POST", "/back", "Back"}
 	executeScript   = command{"POST", "/execute/sync", "ExecuteScript"}
 	performActions  = command{"POST", "/actions", "PerformActions"}
 	takeScreenshot  = command{"GET", "/screenshot", "TakeScreenshot"}

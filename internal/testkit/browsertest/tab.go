@@ -70,6 +70,12 @@ func (t *Tab) Open(url string) {
 	t.call(navigate, Params{"url": url}, nil)
 }
 
+// Back presses the Back button. It does not wait for the page to load.
+func (t *Tab) Back() {
+	t.tb.Helper()
+	t.call(back, Params{}, nil)
+}
+
 // Eval returns the value of a JavaScript expression as a string, and waits for
 // it if it is a promise. It also works where the page's own scripts are off.
 func (t *Tab) Eval(expression string) string {
