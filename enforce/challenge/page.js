@@ -37,7 +37,8 @@
 			sessionStorage.robots_check = here;
 			return false;
 		} catch (error) {
-			return true;
+			// A browser that refuses cookies has no storage, but gets no redirect either.
+			return isOutside || navigator.cookieEnabled;
 		}
 	}
 

@@ -17,7 +17,7 @@ import (
 )
 
 // patience is a timeout that is so long that only a fault reaches it.
-const patience = 30 * time.Second
+const patience = time.Minute
 
 // An Engine is a kind of browser.
 type Engine string

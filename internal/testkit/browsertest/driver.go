@@ -15,26 +15,33 @@ import (
 // Params are the parameters of a command.
 type Params map[string]any
 
-// A command is one of WebDriver's: its method and path over HTTP, and its name in Marionette.
-type command struct{ method, path, name string }
+// A command is one of WebDriver's: its method and path over HTTP, and its name in
+// Marionette. The timeout is for HTTP.
+type command struct {
+	method, path, name string
+	timeout            time.Duration
+}
 
 var (
-	newSession      = command{"POST", "", "NewSession"}
-	deleteSession   = command{"DELETE", "", "DeleteSession"}
-	newWindow       = command{"POST", "/window/new", "NewWindow"}
-	getWindowHandle = command{"GET", "/window", "GetWindowHandle"}
-	switchToWindow  = command{"POST", "/window", "SwitchToWindow"}
-	closeWindow     = command{"DELETE", "/window", "CloseWindow"}
-	listWindows     = command{"GET", "/window/handles", "GetWindowHandles"}
-	navigate        = command{"POST", "/url", "Navigate"}
-	back            = command{"POST", "/back", "Back"}
-	executeScript   = command{"POST", "/execute/sync", "ExecuteScript"}
-	performActions  = command{"POST", "/actions", "PerformActions"}
-	takeScreenshot  = command{"GET", "/screenshot", "TakeScreenshot"}
+	newSession      = command{"POST", "", "NewSession", patience}
+	deleteSession   = command{"DELETE", "", "DeleteSession", patience}
+	newWindow       = command{"POST", "/window/new", "NewWindow", patience}
+	getWindowHandle = command{"GET", "/window", "GetWindowHandle", patience}
+	switchToWindow  = command{"POST", "/window", "SwitchToWindow", patience}
+	closeWindow     = command{"DELETE", "/window", "CloseWindow", patience}
+	listWindows     = command{"GET", "/window/handles", "GetWindowHandles", patience}
+	navigate        = command{"POST", "/url", "Navigate", patience}
+	back            = command{"POST", "/back", "Back", patience}
+	executeScript   = command{"POST", "/execute/sync", "ExecuteScript", patience}
+	performActions  = command{"POST", "/actions", "PerformActions", patience}
+	takeScreenshot  = command{"GET", "/screenshot", "TakeScreenshot", patience}
+
+	// pollScript is given up soon, as WebKit never answers a script that comes as the page changes.
+	pollScript = command{"POST", "/execute/sync", "ExecuteScript", time.Second}
 
 	// Only Chromium has these.
-	callDevTools = command{method: "POST", path: "/goog/cdp/execute"}
-	getLog       = command{method: "POST", path: "/se/log"}
+	callDevTools = command{"POST", "/goog/cdp/execute", "", patience}
+	getLog       = command{"POST", "/se/log", "", patience}
 )
 
 // A driver takes commands to one browser. The result may be nil.
@@ -68,7 +75,7 @@ func (d webDriver) call(c command, params Params, result any) error {
 	if err != nil {
 		return err
 	}
-	resp, err := (&http.Client{Timeout: 2 * patience}).Do(req)
+	resp, err := (&http.Client{Timeout: c.timeout}).Do(req)
 	if err != nil {
 		return err
 	}
@@ -128,7 +135,7 @@ func (m marionette) call(c command, params Params, result any) error {
 }
 
 func (m marionette) receive(message any) error {
-	if err := m.conn.SetDeadline(time.Now().Add(2 * patience)); err != nil {
+	if err := m.conn.SetDeadline(time.Now().Add(patience)); err != nil {
 		return err
 	}
 	var length int

@@ -80,14 +80,14 @@ func (t *Tab) Back() {
 // it if it is a promise. It also works where the page's own scripts are off.
 func (t *Tab) Eval(expression string) string {
 	t.tb.Helper()
-	value, err := t.eval(expression)
+	value, err := t.eval(executeScript, expression)
 	check(t.tb, err)
 	return value
 }
 
-func (t *Tab) eval(expression string) (string, error) {
+func (t *Tab) eval(c command, expression string) (string, error) {
 	var value any
-	err := t.browser.callIn(t.handle, executeScript, Params{"script": "return (" + expression + ")", "args": []any{}}, &value)
+	err := t.browser.callIn(t.handle, c, Params{"script": "return (" + expression + ")", "args": []any{}}, &value)
 	return fmt.Sprint(value), err
 }
 
@@ -95,7 +95,7 @@ func (t *Tab) eval(expression string) (string, error) {
 func (t *Tab) Await(condition string) {
 	t.tb.Helper()
 	err := retry(func() error {
-		holds, err := t.eval(`document.readyState == "complete" && Boolean(` + condition + `)`)
+		holds, err := t.eval(pollScript, `document.readyState == "complete" && Boolean(`+condition+`)`)
 		if err == nil && holds != "true" {
 			return errors.New("it is false")
 		}
