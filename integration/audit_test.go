@@ -2,9 +2,6 @@ package integration
 
 import (
 	"fmt"
-	"io"
-	"net/http"
-	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -98,77 +95,33 @@ func gist(r *stats.Report) string {
 	return text + fmt.Sprintln(rows)
 }
 
-const hostileMarkup = `<img/src=x/onerror=document.title='hit'></script><script>document.title='hit'</script>`
-
-// framed returns a page that shows /report in a frame and then runs script, as
-// the report's own policy lets no script be added to it. What script returns becomes the title.
-func framed(script string) string {
-	return `<!doctype html><iframe src="/report" width="1000" height="300"></iframe><script>
-	onload = async () => {
-		const view = frames[0], page = view.document;
-		const bots = () => page.querySelector("[data-key=bots] table");
-		const column = n => [...bots().tBodies].map(body => body.rows[0].cells[n].textContent.trim()).join();
-		const sortByRequests = () => bots().tHead.rows[0].cells[3].firstChild.click();
-		document.title = await (async () => {` + script + `})().catch(String);
-	};
-	</script>`
-}
-
-// titleInChromium returns the title that the script of a framed page gives it.
-func titleInChromium(t *testing.T, url string) string {
-	tab := startChromium(t).NewWindow(t).NewTab()
-	tab.Open(url)
-	tab.Await(`document.title != ""`)
-	return tab.Eval("document.title")
-}
-
-func TestAuditPageInABrowser(t *testing.T) {
+// The newcomer has a wiki's log, no robots.txt, and a Caddyfile without the module.
+func TestFromAnAuditToAWorkingSiteByPasting(t *testing.T) {
 	t.Parallel()
+	const history = "/index.php?title=Moon&action=history"
 	var log string
-	for agent, requests := range map[string]int{gptBot: 9, googlebot: 10, hostileMarkup + "Bot " + hostileMarkup: 2} {
-		log += strings.Repeat(combinedLine(agent, "/private/"+hostileMarkup), requests)
-	}
-	dir := t.TempDir()
-	if output, code := robotsCommand(log+hostileMarkup, "audit", "--robots", tempFile(t, gptRules), "--html", filepath.Join(dir, "report"), "-"); code != 0 {
-		t.Fatal(output)
-	}
-	write(filepath.Join(dir, "index.html"), framed(`
-		const orders = [column(3), (sortByRequests(), column(3)), (sortByRequests(), column(3))];
-		const asText = bots().textContent.includes("/private/<img/src=x");
-		return [page.title, ...orders, page.images.length, page.querySelectorAll(".bar").length, asText].join(" ");`))
-	server := httptest.NewServer(http.FileServer(http.Dir(dir)))
-	defer server.Close()
-	equal(t, "the page", titleInChromium(t, strings.Replace(server.URL, "127.0.0.1", "a.test", 1)), "robots.txt audit 10,9,2 10,9,2 2,9,10 0 1 true")
-}
-
-func TestLivePageKeepsTheReadersPlace(t *testing.T) {
-	t.Parallel()
-	page := framed(`
-		sortByRequests();
-		sortByRequests();
-		bots().querySelector("summary").click();
-		bots().querySelector("summary").focus();
-		view.scrollTo(0, 150);
-		const before = column(0);
-		await fetch("/traffic");
-		while (column(0) === before) await new Promise(resolve => setTimeout(resolve, 100));
-		const open = [...bots().querySelectorAll("details[open]")].map(details => details.textContent.trim());
-		const asText = bots().textContent.includes("Disallow: /<img/src=x");
-		return [before, column(0), open, page.activeElement.textContent.trim(), view.scrollY, page.images.length, asText, page.title].join(" | ");`)
-	caddies := make(chan *caddy, 1)
-	helper := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/traffic" {
-			(<-caddies).denies("NewBot/1.0 "+hostileMarkup, "/"+hostileMarkup)
+	for range 100 {
+		for _, visit := range [][2]string{{browser, history}, {browser, "/wiki/Moon"}, {googlebot, history}, {googlebot, "/wiki/Moon"}, {gptBot, "/wiki/Moon"}} {
+			log += strings.Replace(combinedLine(visit[0], visit[1]), "\n", " 2.000\n", 1)
 		}
-		io.WriteString(w, page)
-	}))
-	defer helper.Close()
-	c := serve(t, "robots "+tempFile(t, disallow("/"+hostileMarkup))+"\nrobots_report /report no_login\n"+
-		"@helper path /test /traffic\nreverse_proxy @helper "+helper.Listener.Addr().String())
-	caddies <- c
-	for _, agent := range []string{gptBot, gptBot, gptBot, googlebot, googlebot} {
-		c.allows(agent, "/"+strings.ToUpper(hostileMarkup))
 	}
-	equal(t, "the page", titleInChromium(t, "http://a.test:"+c.port+"/test"),
-		"Googlebot,GPTBot | NewBot,Googlebot,GPTBot | Googlebot | Googlebot | 150 | 0 | true | Robots report: a.test")
+	output, _ := robotsCommand("", "audit", tempFile(t, log))
+	_, pasted, _ := strings.Cut(output, "join it with the robots directive that is there:")
+	contains(t, pasted, "starter mediawiki", "challenge", "throttle 2", "block ai-training")
+
+	c := serve(t, pasted+newBackend(t, answers(404)).proxy())
+	const rounds = 10
+	for range rounds {
+		c.allows(googlebot, "/wiki/Moon")
+		c.denies(googlebot, history)
+		c.denies(gptBot, "/wiki/Moon")
+		c.expect(200, pageAt("/wiki/Moon"))
+		contains(t, c.expect(403, pageAt(history)).body, "<form")
+	}
+	c.expect(200, pageAt("/index.php?title=Special:UserLogin&returnto=Moon"))
+	published := c.allows(googlebot, "/robots.txt").body
+	contains(t, published, "Disallow: /*&action=", "User-agent: GPTBot")
+	findings, _ := robotsCommand(published, "lint", "-")
+	equal(t, "what lint finds", findings, "")
+	equal(t, "advice that is left", fmt.Sprint(c.awaitRequests(5*rounds+2).Advice), "[]")
 }

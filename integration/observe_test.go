@@ -1,14 +1,19 @@
 package integration
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 )
 
@@ -100,4 +105,45 @@ func TestStatusAndMetrics(t *testing.T) {
 		"a.test rules from "+file+": 1 group, 1 rule, loaded 2", "error: stat ", "GPTBot deny 2",
 		"http://b.test/robots.txt", "GPTBot deny (dry run) 1")
 	equal(t, "the refused site is listed", strings.Contains(output, "c.test"), false)
+}
+
+func TestThrottleInStatusAndMetrics(t *testing.T) {
+	t.Parallel()
+	var open atomic.Int64
+	ended, end := context.WithCancel(t.Context())
+	app := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		open.Add(1)
+		<-ended.Done()
+	}))
+	defer app.Close()
+	defer end()
+	proxy := "reverse_proxy " + app.Listener.Addr().String()
+	c := start(t, "", site("a.test", challenging("throttle 1\nchallenge")+reportForAll+proxy)+site("dry.test", challenging("throttle 1\ndry_run")+proxy))
+
+	var clients sync.WaitGroup
+	dry := request{agent: lampBot, host: "dry.test", target: "/"}
+	for _, r := range []request{{agent: lampBot, target: "/"}, pageAt("/"), {agent: googlebot, target: "/"}, dry, dry, dry} {
+		clients.Go(func() { c.expect(200, r) })
+	}
+	eventually(t, "all are at the site", func() bool { return open.Load() == 6 })
+	c.expect(429, request{agent: gptBot, target: "/"})
+	c.expect(429, pageAt("/"))
+	clients.Go(func() { c.do(request{agent: googlebot, target: "/"}) })
+	eventually(t, "Googlebot waits", func() bool {
+		return strings.Contains(c.adminGet("/metrics"), `caddy_robots_throttle_waiting{row="Googlebot",site="a.test"} 1`)
+	})
+	contains(t, c.adminGet("/metrics"),
+		`caddy_robots_throttle_places{site="a.test"} 1`,
+		`caddy_robots_throttle_open{row="crawlers",site="a.test"} 1`,
+		`caddy_robots_throttle_open{row="crawlers",site="dry.test"} 3`,
+		`caddy_robots_throttle_refused_total{row="crawlers",site="a.test"} 1`,
+		`caddy_robots_throttle_refused_total{row="browsers",site="a.test"} 1`,
+		`caddy_robots_challenge_budget_empty{site="a.test"} 0`)
+	contains(t, c.expect(200, reportAt("a.test", "").with("Sec-Fetch-Dest: empty")).body, "The site is busy", "1 by the throttle", "The throttle sent 1 to the check", "Most open at once")
+
+	end()
+	clients.Wait()
+	c.awaitRequests(6)
+	output, _ := robotsCommand("", "status", "--address", c.admin)
+	contains(t, strings.Join(strings.Fields(output), " "), "crawlers 0 0 1 1 browsers 0 0 1 1", "1 refused: 1 by the throttle", "some would have waited", "crawlers 0 0 3 0")
 }

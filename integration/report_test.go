@@ -4,7 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"html"
+	"maps"
+	"math/rand/v2"
 	"net/http"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,6 +32,17 @@ func sitesIn(text string) []stats.SiteStatus {
 	var status stats.Status
 	check(json.Unmarshal([]byte(text), &status))
 	return status.Sites
+}
+
+// awaitRequests returns the last hour once it has counted so many. A client may have its answer a moment before that.
+func (c *caddy) awaitRequests(n int) (hour *stats.Report) {
+	c.t.Helper()
+	eventually(c.t, fmt.Sprint(n, " requests are counted"), func() bool {
+		hour = c.siteStatus().Hour
+		return hour.Requests >= int64(n)
+	})
+	equal(c.t, "requests", hour.Requests, int64(n))
+	return hour
 }
 
 func lacks(t *testing.T, text string, unwanted ...string) {
@@ -190,4 +204,128 @@ func TestDenyPassCountsOnlyRealRefusals(t *testing.T) {
 	equal(t, "aborted", err != nil, true)
 	hour := c.siteStatus().Hour
 	equal(t, "denied, and served all the same", fmt.Sprint(hour.Denied(), hour.WouldDeny), "2 4")
+}
+
+// What the clients got is held against the report, while the owner tries one set-up after another.
+func TestReportAgreesWithWhatClientsGot(t *testing.T) {
+	t.Parallel()
+	const rules = "User-agent: *\nDisallow: /blame/\n\nUser-agent: LampBot\nDisallow: /blame/\nCrawl-delay: 1000\n"
+	directive := func(options string) string { return "robots {\n" + text(rules) + options + "\n}\n" }
+	app := newBackend(t, answers(404))
+	c := serve(t, directive("dry_run")+app.proxy())
+
+	random, want := rand.New(rand.NewPCG(1, 2)), map[string]int64{}
+	names := map[string]string{gptBot: "GPTBot", googlebot: "Googlebot", lampBot: "LampBot", curl: "curl", browser: "browsers"}
+	agents := slices.Sorted(maps.Keys(names))
+	for _, setup := range []string{
+		directive("dry_run"),
+		directive("crawl_delay\nchallenge"),
+		directive("dry_run\ncrawl_delay\nchallenge"),
+		directive("deny pass"),
+		directive("deny pass") + "@denied vars {http.robots.verdict} deny\nrespond @denied 403\n",
+		directive("deny error"),
+		"route {\n" + directive("dry_run") + directive("challenge") + "}\n",
+		"route {\n" + directive("dry_run") + "robots {\n" + text(disallow("/other/")) + "}\n}\n",
+	} {
+		check(c.load(site("a.test", setup+reportForAll+app.proxy())))
+		for range 60 {
+			r := request{agent: agents[random.IntN(len(agents))], target: []string{"/blame/a", "/wiki/a"}[random.IntN(2)]}.asPage()
+			got, name := c.do(r), names[r.agent]
+			want["requests"]++
+			want[name]++
+			want[path.Dir(r.target)+"/*"]++
+			switch isDisallowed := r.target == "/blame/a" && r.agent != curl; {
+			case got.status != 200:
+				want[fmt.Sprint(name, " got ", got.status)]++
+			case isDisallowed:
+				want[name+" served against a rule"]++
+			}
+			if got.status == 200 {
+				want["bytes"] += int64(len(got.body))
+			}
+		}
+		c.expect(200, reportAt("a.test", ""))
+	}
+
+	c.awaitRequests(int(want["requests"]))
+	for _, r := range []*stats.Report{c.siteStatus().Hour, c.siteStatus().Day} {
+		got := map[string]int64{
+			"requests": r.Requests, "bytes": r.Bytes,
+			"browsers": r.Browsers, "browsers got 403": r.Shown, "browsers served against a rule": r.WouldChallenge,
+		}
+		for _, b := range r.Bots {
+			got[b.Name], got[b.Name+" got 403"], got[b.Name+" got 429"], got[b.Name+" served against a rule"] = b.Requests, b.Denied(), b.Limited(), b.WouldDeny
+		}
+		for _, p := range r.Patterns {
+			got[p.Text] = p.Requests
+		}
+		maps.DeleteFunc(got, func(_ string, n int64) bool { return n == 0 })
+		equal(t, "the figures", fmt.Sprint(got), fmt.Sprint(want))
+	}
+	contains(t, fmt.Sprint(want), "LampBot got 429", "browsers got 403", "GPTBot served against a rule")
+}
+
+func TestAdviceWorksWhenPastedAndThenGoes(t *testing.T) {
+	t.Parallel()
+	file := tempFile(t, "User-agent: *\nDisallow: /private/")
+	sites := func(options string) string { return site("a.test", "robots "+file+" {\n"+options+"\n}\nrespond page") }
+	c := start(t, "", sites(""))
+	flood := []request{
+		{agent: googlebot, target: "/ann/app/blame/branch/main/a.go"},
+		{agent: "PerplexityBot/1.0", target: "/ann/app"},
+		{agent: "python-requests/2.32", target: "/private/a"},
+		pageAt("/private/a"),
+	}
+	// Twice the least that is a flood, as a minute may end halfway.
+	for _, r := range slices.Repeat(flood, 240) {
+		c.expect(200, r.with("X-Forwarded-For: 192.0.2.1"))
+	}
+
+	var kinds []stats.AdviceKind
+	pasted := map[stats.Place]string{}
+	for _, a := range c.awaitRequests(240 * len(flood)).Advice {
+		kinds = append(kinds, a.Kind)
+		pasted[a.Place] += strings.Join(a.Lines, "\n") + "\n"
+	}
+	slices.Sort(kinds)
+	equal(t, "the advice", fmt.Sprint(kinds), "[block challenge crawlers disallow trusted_proxies verify]")
+
+	write(file, read(file)+pasted[stats.InRobotsTxt])
+	c.options = pasted[stats.InGlobalOptions]
+	// That keeps the test from fetching the operators' lists.
+	check(c.load(sites(strings.Replace(pasted[stats.InDirective], "verify", "verify {\nbuiltin off\nranges Googlebot 192.0.2.0/24\n}", 1))))
+	c.await(403, googlebot, flood[0].target)
+	for _, r := range flood {
+		c.expect(403, r.with("X-Forwarded-For: 192.0.2.1"))
+	}
+	equal(t, "advice that is left", fmt.Sprint(c.siteStatus().Hour.Advice), "[]")
+}
+
+func TestStatusOfManySites(t *testing.T) {
+	t.Parallel()
+	var sites string
+	for i := range 25 {
+		sites += site(fmt.Sprintf("s%02d.test:{$PORT}, http://www.s%02d.test", i, i), challenging(""))
+	}
+	c := start(t, "", sites)
+	for i := range 25 {
+		for range 1 + i/5 {
+			c.expect(403, request{agent: lampBot, host: fmt.Sprintf("s%02d.test", i), target: "/blame/a"})
+		}
+	}
+	for i, site := range sitesIn(c.adminGet(stats.StatusPath)) {
+		isBusy := i >= 5
+		equal(t, site.Name, fmt.Sprint(site.Hour.Refused, !site.Brief, len(site.Hour.Bots) > 0, site.Day != nil), fmt.Sprint(1+i/5, isBusy, isBusy, isBusy))
+	}
+	contains(t, c.adminGet("/robots/report?span=day"), "s00.test")
+	contains(t, c.adminGet("/metrics"), `site="s00.test",verdict="deny"} 1`)
+
+	for _, name := range []string{"s00.test", "www.s00.test"} {
+		output, _ := robotsCommand("", "status", "--address", c.admin, "--site", name)
+		contains(t, output, "s00.test", "The busiest bots: LampBot (1)")
+		lacks(t, output, "s01.test")
+	}
+	output, code := robotsCommand("", "status", "--address", c.admin, "--site", "no.test")
+	equal(t, "exit code", code, 2)
+	contains(t, output, "no site")
 }

@@ -29,7 +29,7 @@ func adviceTitle(a stats.Advice) string {
 		return "Start to enforce"
 	}
 	if a.Purpose != "" {
-		return fmt.Sprintf("Block the %s crawlers: %s", a.Purpose, some(a.Bots))
+		return fmt.Sprintf("Block %s crawlers, such as %s", a.Purpose, some(a.Bots))
 	}
 	return "Block " + some(a.Bots)
 }

@@ -64,7 +64,7 @@ func chartsOf(r *stats.Report) []*chart {
 		func(n int64) string { return duration(time.Duration(n)) })
 	speed.Title, speed.Note, speed.Key = "Time for an answer", "on average", nil
 	open := newChart(r, func(p stats.Period) []layer { return []layer{{Class: "load", Name: "open", Value: p.Open}} }, humanize.Comma)
-	open.Title, open.Note, open.Key = "Requests open at once", "on average, in a period's busiest second", nil
+	open.Title, open.Note, open.Key = "Requests open at once", "in a period's busiest second", nil
 	return []*chart{requests, speed, open}
 }
 
