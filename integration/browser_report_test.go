@@ -36,11 +36,12 @@ func TestBrowserReadsTheLiveReport(t *testing.T) {
 		"a client's markup stays as text": reader.seesMarkupAsText,
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := reader{serve(t, reportedSite(t, "")), chromium.NewWindow(t).NewTab()}
+			r := reader{serve(t, reportedSite(t, "")), chromium.NewTab(t)}
 			r.tab.Call("Page.addScriptToEvaluateOnNewDocument", browsertest.Params{"source": controlRefreshes}, nil)
 			r.tab.Open("http://me:x@a.test:" + r.port + reportPath)
 			r.tab.Await("window.wake")
 			run(r)
+			equal(t, "breaches of the page's policy", fmt.Sprint(r.tab.Violations()), "[]")
 		})
 	}
 }
@@ -230,12 +231,11 @@ func TestBrowserReadsAnAudit(t *testing.T) {
 	}
 	server := httptest.NewServer(http.FileServer(http.Dir(dir)))
 	defer server.Close()
-	tab := startChromium(t).NewWindow(t).NewTab()
+	tab := startChromium(t).FirstTab(t)
 	tab.Open(strings.Replace(server.URL, "127.0.0.1", "a.test", 1))
 	tab.Await(`document.querySelector(".bar")`)
 	for _, order := range []string{"10,9,2", "2,9,10"} {
 		tab.Click("[data-key=bots] [data-key=Requests] button")
-		t.Log(tab.Eval(`document.querySelector("[data-key=bots] thead").innerHTML + scrollY`))
 		equal(t, "the bots' requests", tab.Eval(`[...document.querySelectorAll("[data-key=bots] tbody")].map(bot => bot.rows[0].cells[3].textContent).join()`), order)
 	}
 	contains(t, tab.Eval("document.body.textContent"), "/private/<img/src=x")

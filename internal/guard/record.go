@@ -44,7 +44,7 @@ func (g *Guard) record(r *Request, result *Result) {
 // answer only where that is of use, which keeps most requests of a busy site cheap.
 func (g *Guard) serveAndRecord(w http.ResponseWriter, r *Request, result *Result, site caddyhttp.Handler) (err error) {
 	c := g.beginCounting(r, result)
-	if c.weight == 0 && !result.isRefusal() && !r.readsRules() {
+	if c.weight == 0 && !result.isRefusal() {
 		defer g.count(r, result, c, served{}) // The site may abort, which is a panic.
 		return site.ServeHTTP(w, r.HTTP)
 	}

@@ -63,7 +63,9 @@ func yesNo(b bool) string {
 // duration has two or three digits, in the unit that suits.
 func duration(d time.Duration) string {
 	switch {
-	case d < 10*time.Millisecond && d%time.Millisecond != 0:
+	case d < time.Millisecond:
+		return fmt.Sprintf("%d µs", d.Microseconds())
+	case d < 10*time.Millisecond:
 		return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
 	case d < time.Second:
 		return fmt.Sprintf("%d ms", d.Round(time.Millisecond).Milliseconds())
