@@ -20,21 +20,31 @@ func openDir(t *testing.T) string {
 	return dir
 }
 
+// nginx returns the command that runs nginx with these lines in its http block.
+func nginx(t *testing.T, lines string) *exec.Cmd {
+	dir := openDir(t)
+	return exec.Command(program(t, "nginx", "/usr/sbin/nginx"), "-p", dir, "-e", "stderr", "-c", write(filepath.Join(dir, "nginx.conf"), `
+		daemon off; pid pid; events {}
+		http {
+			access_log off; client_body_temp_path t1; proxy_temp_path t2; fastcgi_temp_path t3; uwsgi_temp_path t4; scgi_temp_path t5;
+			`+lines+`
+		}`))
+}
+
+func varnish(t *testing.T, port string, args ...string) *exec.Cmd {
+	args = append([]string{"-j", "none", "-F", "-T", "none", "-n", openDir(t), "-a", "127.0.0.1:" + port}, args...)
+	return exec.Command(program(t, "varnishd", "/usr/sbin/varnishd"), args...)
+}
+
 // Each cache returns the command that runs it on port, in front of upstream.
 var caches = map[string]func(t *testing.T, port, upstream string) *exec.Cmd{
 	"nginx": func(t *testing.T, port, upstream string) *exec.Cmd {
-		nginx, dir := program(t, "nginx", "/usr/sbin/nginx"), openDir(t)
-		return exec.Command(nginx, "-p", dir, "-e", "stderr", "-c", write(filepath.Join(dir, "nginx.conf"), fmt.Sprintf(`
-			daemon off; pid pid; events {}
-			http {
-				access_log off; proxy_cache_path cache keys_zone=cache:1m;
-				client_body_temp_path t1; proxy_temp_path t2; fastcgi_temp_path t3; uwsgi_temp_path t4; scgi_temp_path t5;
-				server { listen 127.0.0.1:%s; location / { proxy_pass http://%s; proxy_set_header Host $host; proxy_cache cache; proxy_cache_key $host$uri; } }
-			}`, port, upstream)))
+		return nginx(t, fmt.Sprintf(`
+			proxy_cache_path cache keys_zone=cache:1m;
+			server { listen 127.0.0.1:%s; location / { proxy_pass http://%s; proxy_set_header Host $host; proxy_cache cache; proxy_cache_key $host$uri; } }`,
+			port, upstream))
 	},
-	"Varnish": func(t *testing.T, port, upstream string) *exec.Cmd {
-		return exec.Command(program(t, "varnishd", "/usr/sbin/varnishd"), "-F", "-j", "none", "-T", "none", "-n", openDir(t), "-a", "127.0.0.1:"+port, "-b", upstream)
-	},
+	"Varnish": func(t *testing.T, port, upstream string) *exec.Cmd { return varnish(t, port, "-b", upstream) },
 }
 
 func TestCachesKeepNoDenial(t *testing.T) {
