@@ -75,7 +75,7 @@ func (g *Guard) logDenial(r *Request, result *Result) {
 		source = zap.String("source", clip(result.Source, maxText))
 	}
 	if g.verifier != nil {
-		identity = zap.String("identity", result.Identity.String())
+		identity = zap.String("identity", result.Authenticity.String())
 	}
 	entry.Write(
 		zap.String("verdict", result.Verdict.String()),

@@ -45,13 +45,13 @@ func (g *Guard) pace(r *Request, result *Result) {
 		caddyhttp.SetVar(r.HTTP.Context(), paced, true)
 	}
 	key := pace.Key{Origin: r.Origin, Bot: strings.ToLower(result.Bot), DryRun: g.config.DryRun, AnyHost: !r.Named}
-	if result.Identity == verify.Impostor {
+	if result.Authenticity == verify.Impostor {
 		key.Naming = pace.Impostor
 	} else if result.client == nil && result.Choice != enforce.ByName {
 		key.Naming = pace.Unknown
 	}
 	// Anyone can send a search engine's name, and must not use up the real one's allowance.
-	isUnprovedSearch := result.client != nil && result.client.Purpose == agent.Search && result.Identity == verify.Unknown
+	isUnprovedSearch := result.client != nil && result.client.Purpose == agent.Search && result.Authenticity == verify.Unknown
 	if config.PerIP || isUnprovedSearch {
 		key.Network = pace.NetworkOf(r.addr())
 	}

@@ -82,7 +82,7 @@ func (g *Guard) count(r *Request, result *Result, c counting, answer served) {
 	event := stats.Event{
 		Time: r.Time.Add(answer.took), Method: r.Method, Target: r.Target,
 		Client: result.client, NoUserAgent: result.Kind != agent.Person && result.Bot == "" && r.HTTP.UserAgent() == "",
-		Decision: result.Decision, DryRun: g.config.DryRun, Authenticity: result.Identity, Challenge: result.answer.Outcome,
+		Decision: result.Decision, DryRun: g.config.DryRun, Authenticity: result.Authenticity, Challenge: result.answer.Outcome,
 		Refused: g.wasRefused(r, result, answer),
 	}
 	if c.later != nil && c.later.IsStricter(&event) {

@@ -16,7 +16,7 @@ import (
 // A Result is what has been decided about a request.
 type Result struct {
 	enforce.Decision
-	Identity verify.Authenticity
+	Authenticity verify.Authenticity
 
 	client     *agent.Client
 	retryAfter time.Duration    // zero unless the answer is a 429

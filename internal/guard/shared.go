@@ -37,13 +37,13 @@ type Shared struct {
 	previous *Shared     // until Start
 	waited   time.Duration
 
-	process   *process
-	followers map[sourceKey]*follower
-	blockers  map[string]*rules.Blocker
-	signers   map[signerKey]*verify.Signer
-	resolvers map[string]*verify.DNS
-	key       *signingKey // nil without a challenge
-	sites     []*Site
+	process     *process
+	followers   map[sourceKey]*follower
+	blockers    map[string]*rules.Blocker
+	directories map[SignerConfig]*verify.Directory
+	resolvers   map[string]*verify.DNS
+	key         *signingKey // nil without a challenge
+	sites       []*Site
 }
 
 // process is the state that all sites share, so that one memory limit covers them.
@@ -67,7 +67,7 @@ func NewShared(ctx context.Context, storage Storage, previous *Shared) *Shared {
 	return &Shared{
 		ctx: ctx, storage: storage, previous: previous, process: previous.process,
 		followers: map[sourceKey]*follower{}, blockers: map[string]*rules.Blocker{},
-		signers: map[signerKey]*verify.Signer{}, resolvers: map[string]*verify.DNS{},
+		directories: map[SignerConfig]*verify.Directory{}, resolvers: map[string]*verify.DNS{},
 	}
 }
 

@@ -57,11 +57,11 @@ func (g *Guard) prove(r *Request, asked *enforce.Attempt, chosen string, result 
 	if g.verifier == nil || asked.Identity.Kind == agent.Person {
 		return
 	}
-	result.Identity = g.verifier.Check(r.HTTP.Context(), &asked.Identity, chosen, &verify.Evidence{
+	result.Authenticity = g.verifier.Check(r.HTTP.Context(), &asked.Identity, chosen, &verify.Evidence{
 		Method: r.Method, Target: r.Target, Host: r.HTTP.Host, HTTPS: r.Origin.HTTPS, Header: r.HTTP.Header,
 		Addr: r.addr(), Peer: r.peer(), Trusted: r.Trusted, Time: r.Time,
 	})
-	asked.Impostor = result.Identity == verify.Impostor
+	asked.Impostor = result.Authenticity == verify.Impostor
 }
 
 // proveChosenName proves the name that chooses the group, where that needs
@@ -165,8 +165,6 @@ func (g *Guard) followLists(entries []string, every time.Duration) (lists []veri
 	return append(lists, verify.Fixed(ranges)), err
 }
 
-type signerKey = SignerConfig
-
 func (g *Guard) followDirectory(config SignerConfig, every time.Duration) (*verify.Directory, error) {
 	at, err := source.At(config.Directory)
 	if err != nil {
@@ -177,10 +175,10 @@ func (g *Guard) followDirectory(config SignerConfig, every time.Duration) (*veri
 	}
 	keys := follow(g, keysFormat, sourceKey{location: config.Directory}, at, every)
 	// All sites share a directory, and so its bound on refreshes.
-	if g.shared.signers[config] == nil {
-		g.shared.signers[config] = verify.NewDirectory(config.Signer, keys)
+	if g.shared.directories[config] == nil {
+		g.shared.directories[config] = verify.NewDirectory(config.Signer, keys)
 	}
-	return g.shared.signers[config], nil
+	return g.shared.directories[config], nil
 }
 
 // resolver returns the DNS for a server, whose answers outlive a reload.

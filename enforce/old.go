@@ -1,4 +1,0 @@
-package enforce
-
-// Request is the former name of [Attempt].
-type Request = Attempt
