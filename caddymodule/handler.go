@@ -13,7 +13,6 @@ import (
 	_ "github.com/caddyrobots/caddy-robots/caddymodule/cli" // registers the commands
 	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/internal/guard"
-	"github.com/caddyrobots/caddy-robots/internal/sitefile"
 )
 
 func init() {
@@ -139,9 +138,6 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request, next caddyht
 	in, isSent := h.input(r)
 	if !isSent {
 		return next.ServeHTTP(w, r)
-	}
-	if sitefile.IsOwn(r) {
-		return h.serveOwn(w, next, &in)
 	}
 	result := h.guard.Check(&in)
 	h.setPlaceholders(r, &result)

@@ -23,9 +23,8 @@ type place struct {
 	// isFirst says that it is on the main routes, and no handler before it can change its response.
 	isFirst bool
 
-	// These are about the other handlers that may see the same requests.
-	hasOthers  bool
-	besidePass bool // this handler or another has deny pass
+	// isBesidePass says that it is a dry run, and a handler with deny pass may see the same requests.
+	isBesidePass bool
 }
 
 // placeHandlers gives each handler its place and its site, and keeps made-up
@@ -42,7 +41,11 @@ func (a *App) placeHandlers() {
 			placeIn(server.Routes, outside)
 			wrapProxiesOf(server)
 		}
-		findNeighbours(a.handlers)
+		for _, h := range a.handlers {
+			h.place.isBesidePass = h.DryRun && slices.ContainsFunc(a.handlers, func(other *Handler) bool {
+				return other.Deny == guard.DenyPass && h.place.overlaps(other.place)
+			})
+		}
 		a.shared.SetSites(sitesOf(a.handlers))
 	})
 }
@@ -96,37 +99,15 @@ func (p place) within(route caddyhttp.Route) place {
 	return p
 }
 
-// findNeighbours takes handlers to see the same requests if they are on one
-// server and have a host in common. One that has no hosts, as in a named route,
-// shares every host.
-func findNeighbours(handlers []*Handler) {
-	type key struct {
-		server *caddyhttp.Server
-		host   string
-	}
-	const noHost, everyHost = "", " "
-	byHost := map[key][]*Handler{}
-	for _, h := range handlers {
-		hosts := slices.Collect(maps.Keys(h.place.hosts))
-		if hosts == nil {
-			hosts = []string{noHost}
-		}
-		for _, host := range append(hosts, everyHost) {
-			byHost[key{h.place.server, host}] = append(byHost[key{h.place.server, host}], h)
+// overlaps reports whether two places are on one server and have a host in common.
+// One that has no hosts, as in a named route, shares every host.
+func (p place) overlaps(other place) bool {
+	for host := range p.hosts {
+		if other.hosts[host] {
+			return p.server == other.server
 		}
 	}
-	for _, h := range handlers {
-		hosts := slices.AppendSeq([]string{noHost}, maps.Keys(h.place.hosts))
-		if h.place.hosts == nil {
-			hosts = []string{everyHost}
-		}
-		for _, host := range hosts {
-			for _, other := range byHost[key{h.place.server, host}] {
-				h.place.hasOthers = h.place.hasOthers || other != h
-				h.place.besidePass = h.place.besidePass || other.Deny == guard.DenyPass
-			}
-		}
-	}
+	return p.server == other.server && (p.hosts == nil || other.hosts == nil)
 }
 
 // sitesOf groups the handlers by the name of their place.

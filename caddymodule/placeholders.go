@@ -65,8 +65,8 @@ func (h *Handler) setPlaceholders(r *http.Request, result *guard.Result) {
 	}
 	// With deny pass the site's own routes act on the verdict, so a dry run must
 	// neither look like a denial nor hide one.
-	p := placeholders{result.Decision, result.Authenticity, h.DryRun && h.place.besidePass}
-	if result.Verdict == enforce.Allow || h.DryRun || !h.place.hasOthers {
+	p := placeholders{result.Decision, result.Authenticity, h.place.isBesidePass}
+	if result.Verdict == enforce.Allow || h.DryRun || !isSet(repl) {
 		repl.Map(p.get)
 		return
 	}
@@ -74,4 +74,9 @@ func (h *Handler) setPlaceholders(r *http.Request, result *guard.Result) {
 	for name, value := range placeholderValues {
 		repl.Set(placeholderPrefix+name, value(p))
 	}
+}
+
+func isSet(repl *caddy.Replacer) bool {
+	_, ok := repl.Get(placeholderPrefix + "verdict")
+	return ok
 }

@@ -9,18 +9,17 @@ import (
 	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
 
 	"github.com/caddyrobots/caddy-robots/enforce"
-	"github.com/caddyrobots/caddy-robots/internal/guard"
 )
 
 // input turns Caddy's request into the guard's. It reports false for one that
 // no client has sent: an error route sees a request for the second time, and a
 // template's httpInclude copies the client's headers but has no target.
-func (h *Handler) input(r *http.Request) (guard.Request, bool) {
+func (h *Handler) input(r *http.Request) (enforce.Request, bool) {
 	h.app.placeHandlers()
 	ctx, place := r.Context(), &h.place
 	sent := ctx.Value(caddyhttp.OriginalRequestCtxKey).(http.Request)
 	if sent.RequestURI == "" || !place.isFirst && ctx.Value(caddyhttp.ErrorCtxKey) != nil {
-		return guard.Request{}, false
+		return enforce.Request{}, false
 	}
 	// Only a handler that is nested in another handler's routes does not know its server.
 	server, bind := place.server, place.bind
@@ -29,11 +28,11 @@ func (h *Handler) input(r *http.Request) (guard.Request, bool) {
 		bind = bindOf(server)
 	}
 
-	in := guard.Request{HTTP: r, Method: sent.Method, Target: sent.RequestURI, IsFirst: place.isFirst, Server: server, Time: time.Now()}
+	in := enforce.Request{HTTP: r, Method: sent.Method, Target: sent.RequestURI, IsFirst: place.isFirst, Server: server, Time: time.Now()}
 	vars := ctx.Value(caddyhttp.VarsCtxKey).(map[string]any)
 	in.ClientIP, _ = vars[caddyhttp.ClientIPVarKey].(string)
 	in.Trusted, _ = vars[caddyhttp.TrustedProxyVarKey].(bool)
-	in.Origin = guard.OriginOf(r, enforce.Listener{Bind: bind, Port: localPort(ctx)}, in.Trusted)
+	in.Origin = enforce.OriginOf(r, enforce.Listener{Bind: bind, Port: localPort(ctx)}, in.Trusted)
 	in.Named = place.hosts[in.Origin.Host]
 	return in, true
 }

@@ -4,6 +4,8 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+
+	"github.com/caddyrobots/caddy-robots/enforce"
 )
 
 // A Reason is why a browser is checked.
@@ -17,7 +19,7 @@ const (
 
 var statuses = [...]int{Disallowed: http.StatusForbidden, Busy: http.StatusTooManyRequests}
 
-// An Answer is what to do with a visit.
+// An Answer is what to do with a request.
 type Answer struct {
 	Outcome Outcome
 
@@ -25,7 +27,8 @@ type Answer struct {
 	needsTicket bool
 
 	// noReferrer keeps the check page's own URL from going on as the Referer. A
-	// site that redirects to the Referer would act again and again.
+	// site that redirects to the Referer would act again and again. It is set only if
+	// there is a Referer, as Firefox would otherwise forget that a request is cross-site.
 	noReferrer bool
 
 	why      Reason
@@ -81,12 +84,13 @@ const passedHeader = "Caddy-Robots-Passed"
 
 // Hide takes what the check has left in a request's headers out of them, before
 // the site sees it.
-func (a *Answer) Hide(header http.Header) {
+func (a *Answer) Hide(r *enforce.Request) {
+	header := r.HTTP.Header
 	hadPass := removeCookies(header)
 	if hadPass || a.Outcome != Unchecked {
 		header[passedHeader] = []string{"1"}
 	}
-	if a.noReferrer || markerIn(first(header, "Referer")).isForm {
+	if a.noReferrer || markerIn(referer(r)).isForm {
 		delete(header, "Referer")
 	}
 }

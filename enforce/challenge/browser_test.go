@@ -50,7 +50,7 @@ func (b *browser) get(target string) string {
 		header.Add("Cookie", name+"="+value)
 	}
 	server := b.servers[b.sent%len(b.servers)]
-	v := &Visit{Origin: enforce.Origin{Host: b.host}, Target: target, Header: header, Addr: b.addr, Time: time.Now()}
+	v := &enforce.Request{HTTP: &http.Request{Header: header}, Origin: enforce.Origin{Host: b.host}, Target: target, ClientIP: b.addr.String(), Time: time.Now()}
 	answer, w := server.Admit(v), httptest.NewRecorder()
 	if answer.Outcome == Unchecked {
 		answer = server.Show(v, Disallowed)
@@ -64,7 +64,7 @@ func (b *browser) get(target string) string {
 		}
 	}
 	if !answer.Responds() {
-		answer.Hide(header)
+		answer.Hide(v)
 		b.siteSaw = append(b.siteSaw, target+header.Get("Cookie")+header.Get("Referer"))
 		return ""
 	}

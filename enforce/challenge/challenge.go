@@ -14,10 +14,10 @@ package challenge
 
 import (
 	"cmp"
-	"net/http"
 	"strings"
 	"sync/atomic"
 
+	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/pace"
 )
 
@@ -47,45 +47,45 @@ type Checker struct {
 	ranOut atomic.Int64 // when the site's budget was last found empty, in Unix seconds
 }
 
-// Admit lets in a visit that comes from the check page or has a pass, and counts
-// the page against its budget. It returns the zero Answer for any other visit.
-func (c *Checker) Admit(v *Visit) Answer {
-	if v.isPrefetch() {
+// Admit lets in a request that comes from the check page or has a pass, and counts
+// the page against its budget. It returns the zero Answer for any other request.
+func (c *Checker) Admit(r *enforce.Request) Answer {
+	if isPrefetch(r) {
 		return Answer{}
 	}
-	jar := readCookies(v.Header)
-	held := c.Key().validPass(jar.passes, v.Origin.Host, v.Time)
+	jar := readCookies(r.HTTP.Header)
+	held := c.Key().validPass(jar.passes, r.Origin.Host, r.Time)
 
 	// The marker leaves the URL if a pass can take its place. A form's marker
 	// must leave in any case, as it stands where the query stood.
-	m := markerIn(v.Target)
-	keepsPass := (jar.probe != "" || held.valid) && v.takesRedirectBack()
+	m := markerIn(r.Target)
+	keepsPass := (jar.probe != "" || held.valid) && takesRedirectBack(r)
 	switch {
 	case m.by != nobody && keepsPass:
-		a := c.grant(v, m, held)
-		a.location = cmp.Or(m.back, relativeURL(Unmark(v.Target)))
+		a := c.grant(r, m, held)
+		a.location = cmp.Or(m.back, relativeURL(Unmark(r.Target)))
 		return a
 	case m.isForm:
-		return Answer{Outcome: Admitted, location: withMarker(m.back, m.by), noReferrer: true}
-	case v.Header[passedHeader] != nil || len(queryOf(v.Target)) > maxQuery || c.Tickets.redeem(v):
+		return Answer{Outcome: Admitted, location: withMarker(m.back, m.by), noReferrer: referer(r) != ""}
+	case r.Has(passedHeader) || len(queryOf(r.Target)) > maxQuery || c.Tickets.redeem(r):
 		return Answer{Outcome: Admitted, needsTicket: true}
 	}
 
-	if m = cmp.Or(m, v.lostMarker(jar.probe)); m.by != nobody {
-		if hadBudget := c.spendAs(v, m.by, held); !hadBudget {
+	if m = cmp.Or(m, lostMarker(r, jar.probe)); m.by != nobody {
+		if hadBudget := c.spendAs(r, m.by, held); !hadBudget {
 			return Answer{}
 		}
-		return c.grant(v, m, held)
+		return c.grant(r, m, held)
 	}
 
 	var isPaid bool
 	switch by := jar.probe.justPassed(); {
 	case held.valid:
-		isPaid = c.spend(v, held)
+		isPaid = c.spend(r, held)
 	case by != nobody: // The pass is another server's, or has been dropped.
-		isPaid = c.spendAs(v, by, held)
-	case v.mayBeDownload():
-		isPaid = c.spend(v, pass{})
+		isPaid = c.spendAs(r, by, held)
+	case mayBeDownload(r):
+		isPaid = c.spend(r, pass{})
 	}
 	if !isPaid {
 		return Answer{}
@@ -94,40 +94,32 @@ func (c *Checker) Admit(v *Visit) Answer {
 }
 
 // grant gives a pass, unless that would take the place of one that is as good.
-func (c *Checker) grant(v *Visit, m marker, held pass) Answer {
-	a := Answer{Outcome: PassedByScript, probe: probeAfter(m.by).cookie(v.Origin.HTTPS), needsTicket: true}
-	a.noReferrer = m.isForm || v.refersToCheck()
+func (c *Checker) grant(r *enforce.Request, m marker, held pass) Answer {
+	a := Answer{Outcome: PassedByScript, probe: probeAfter(m.by).cookie(r.Origin.HTTPS), needsTicket: true}
+	a.noReferrer = referer(r) != "" && (m.isForm || refersToCheck(r))
 	if m.by == button {
 		a.Outcome = PassedByClick
 	}
 	if m.by == button || !held.valid {
-		a.pass = c.Key().passCookie(v, m.by == button)
+		a.pass = c.Key().passCookie(r, m.by == button)
 	}
 	return a
 }
 
-// Show returns the check page for a visit that [Checker.Admit] has not let in.
-func (c *Checker) Show(v *Visit, why Reason) Answer {
-	if v.isPrefetch() {
+// Show returns the check page for a request that [Checker.Admit] has not let in.
+func (c *Checker) Show(r *enforce.Request, why Reason) Answer {
+	if isPrefetch(r) {
 		return Answer{Outcome: Prefetched, why: why} // Browsers drop a prefetch that fails.
 	}
 	by := button
-	if c.hasAutomatic(v) && !c.Key().validPass(readCookies(v.Header).passes, v.Origin.Host, v.Time).valid {
+	if c.hasAutomatic(r) && !c.Key().validPass(readCookies(r.HTTP.Header).passes, r.Origin.Host, r.Time).valid {
 		by = script
 	}
-	target := Unmark(v.Target)
+	target := Unmark(r.Target)
 	return Answer{
-		Outcome: Shown, why: why, probe: probeAt(target, by).cookie(v.Origin.HTTPS),
-		page: c.Page.fill(form{by: by, why: why, site: v.publicHost(), back: relativeURL(target), isOutside: v.isFromOutside()}),
+		Outcome: Shown, why: why, probe: probeAt(target, by).cookie(r.Origin.HTTPS),
+		page: c.Page.fill(form{by: by, why: why, site: publicHost(r), back: relativeURL(target), isOutside: isFromOutside(r)}),
 	}
-}
-
-// first is Header.Get for a name that is already canonical.
-func first(header http.Header, name string) string {
-	if values := header[name]; len(values) > 0 {
-		return values[0]
-	}
-	return ""
 }
 
 // queryOf returns a target's query with its "?", or "".

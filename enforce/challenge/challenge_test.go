@@ -9,6 +9,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/caddyrobots/caddy-robots/enforce"
 )
 
 func TestPersonGetsThePageOnceAfterOnePressAtMost(t *testing.T) {
@@ -54,7 +56,7 @@ func TestProxyThatDropsTheMarker(t *testing.T) {
 		"a sandbox sends none":         {"cross-site", "", "-", true},
 		"the form sends its own URL":   {"same-origin", "https://a.test/index.php", "-", true},
 		"the address is typed again":   {"none", "", "-", false},
-		"a link is followed again":     {"same-origin", "https://a.test/", "-", false},
+		"a proxy has changed the path": {"same-origin", "https://a.test/history", "-", true},
 	} {
 		b := newBrowser(newChecker(0, 1))
 		b.drops = c.drops
@@ -121,11 +123,11 @@ func TestTicketLetsInOneRequestForAMoment(t *testing.T) {
 		c := newChecker(0, 1)
 		b, other := newBrowser(c), newBrowser(c)
 		other.header.Set("User-Agent", chrome)
-		c.Tickets.Issue(&Visit{Addr: b.addr})
+		c.Tickets.Issue(&enforce.Request{HTTP: new(http.Request), ClientIP: b.addr.String()})
 		if other.get("/a") == "" || b.get("/a") != "" || b.get("/a") == "" {
 			t.Error("it is not for one browser and one request")
 		}
-		c.Tickets.Issue(&Visit{Addr: b.addr})
+		c.Tickets.Issue(&enforce.Request{HTTP: new(http.Request), ClientIP: b.addr.String()})
 		time.Sleep(redirectTime)
 		if b.get("/a") == "" {
 			t.Error("it does not expire")
@@ -227,7 +229,7 @@ func TestHide(t *testing.T) {
 		"SameSite=Lax":   "[SameSite=Lax] []",
 	} {
 		header := http.Header{"Cookie": {cookies}}
-		new(Answer).Hide(header)
+		new(Answer).Hide(&enforce.Request{HTTP: &http.Request{Header: header}})
 		if got := fmt.Sprint(header["Cookie"], header[passedHeader]); got != want {
 			t.Errorf("%s: the site sees %s", cookies, got)
 		}

@@ -20,7 +20,7 @@ var (
 	ownPolicy = "default-src 'none'; base-uri 'none'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; font-src 'self' data:; " +
 		"script-src " + csp.Hash(pageScript)
 
-	// A sandbox has an origin of its own, so what it sends is cross-site, as the visit was.
+	// A sandbox has an origin of its own, so what it sends is cross-site, as the request was.
 	outsidePolicy = ownPolicy + "; sandbox allow-scripts allow-forms allow-downloads"
 )
 

@@ -1,55 +1,51 @@
 package challenge
 
 import (
-	"net/http"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/caddyrobots/caddy-robots/enforce"
 )
 
-// IsPage reports whether a visit is for what fills a tab. Only there can a
+// IsPage reports whether a request is for what fills a tab. Only there can a
 // browser show a button. Where the headers leave doubt it is not a page, because
 // a part that is refused stays broken.
-func (rs *Routes) IsPage(v *Visit) bool {
-	header := v.Header
-	dest, mode, accept := first(header, metadataHeader), first(header, "Sec-Fetch-Mode"), first(header, "Accept")
+func (rs *Routes) IsPage(r *enforce.Request) bool {
+	dest, mode, accept := r.Header(metadataHeader), r.Header("Sec-Fetch-Mode"), r.Header("Accept")
 	switch {
-	case isNeverPage(header):
+	case isNeverPage(r):
 		return false
 	case dest != "":
 		return dest == "document"
 	case mode != "":
 		return mode == "navigate" // Chrome 76 to 79 send no destination.
-	case header["Upgrade-Insecure-Requests"] != nil:
+	case r.Has("Upgrade-Insecure-Requests"):
 		return true
-	case strings.Contains(accept, "application/xhtml+xml") && strings.Contains(accept, "*/*") && header["X-Requested-With"] == nil:
+	case strings.Contains(accept, "application/xhtml+xml") && strings.Contains(accept, "*/*") && !r.Has("X-Requested-With"):
 		return true
 	}
 
 	// A program has left out what the browser that it names sends with every part.
-	if header[languageHeader] == nil && rs.keeps(v, languageHeader) {
+	if !r.Has(languageHeader) && rs.keeps(r, languageHeader) {
 		return true
 	}
-	if v.Origin.HTTPS && sendsMetadata(first(header, "User-Agent")) && rs.keeps(v, metadataHeader) {
+	if r.Origin.HTTPS && sendsMetadata(r.Header("User-Agent")) && rs.keeps(r, metadataHeader) {
 		return true
 	}
 
 	// What is left is a part of a page, or a typed address in an old or text browser.
-	isFromPage := header["Referer"] != nil || header["Origin"] != nil || header["X-Requested-With"] != nil
+	isFromPage := r.Has("Referer") || r.Has("Origin") || r.Has("X-Requested-With")
 	return !isFromPage && strings.HasPrefix(accept, "text/html") && strings.Contains(accept, "/*")
 }
 
 // neverPageHeaders mark a range, a WebSocket, a service worker's script, and the
 // request by which Caddy, Traefik or nginx asks whether someone is logged in.
-var neverPageHeaders = [...]string{"Range", "Upgrade", "Sec-Websocket-Key", "Service-Worker", "X-Forwarded-Method", "X-Original-Method", "X-Original-Uri"}
+var neverPageHeaders = []string{"Range", "Upgrade", "Sec-Websocket-Key", "Service-Worker", "X-Forwarded-Method", "X-Original-Method", "X-Original-Uri"}
 
-func isNeverPage(header http.Header) bool {
-	for _, name := range neverPageHeaders {
-		if header[name] != nil {
-			return true
-		}
-	}
-	scheme, _, _ := strings.Cut(first(header, "Authorization"), " ")
-	return strings.EqualFold(scheme, "Bearer")
+func isNeverPage(r *enforce.Request) bool {
+	scheme, _, _ := strings.Cut(r.Header("Authorization"), " ")
+	return strings.EqualFold(scheme, "Bearer") || slices.ContainsFunc(neverPageHeaders, r.Has)
 }
 
 // sendsMetadata reports whether the browser that has this header is known to

@@ -2,7 +2,6 @@ package challenge
 
 import (
 	"net/http"
-	"net/netip"
 	"strings"
 	"testing"
 	"time"
@@ -52,7 +51,7 @@ func TestIsPage(t *testing.T) {
 		"Sec-Fetch-Dest: document|Authorization: bearer x":   false,
 		"Sec-Fetch-Dest: document|Authorization: Basic eA==": true,
 	} {
-		if new(Routes).IsPage(&Visit{Header: headerOf(lines)}) != want {
+		if new(Routes).IsPage(&enforce.Request{HTTP: &http.Request{Header: headerOf(lines)}}) != want {
 			t.Errorf("%s: not %t", lines, want)
 		}
 	}
@@ -78,8 +77,8 @@ func TestSendsMetadata(t *testing.T) {
 }
 
 func TestMissingHeaderCountsOnlyWhereItArrives(t *testing.T) {
-	visit := func(lines, peer string) *Visit {
-		return &Visit{Origin: enforce.Origin{HTTPS: true, Host: "a.test"}, Header: headerOf(lines), Peer: netip.MustParseAddr(peer), Time: time.Unix(1e9, 0)}
+	visit := func(lines, peer string) *enforce.Request {
+		return &enforce.Request{Origin: enforce.Origin{HTTPS: true, Host: "a.test"}, HTTP: &http.Request{Header: headerOf(lines), RemoteAddr: peer + ":1"}, Time: time.Unix(1e9, 0)}
 	}
 	const proxied = "|X-Forwarded-For: 192.0.2.1"
 	for scraper, page := range map[string]string{
@@ -99,7 +98,7 @@ func TestMissingHeaderCountsOnlyWhereItArrives(t *testing.T) {
 
 		later, otherHost := visit(scraper+proxied, "198.51.100.1"), visit(scraper+proxied, "198.51.100.1")
 		later.Time, otherHost.Origin.Host = later.Time.Add(26*time.Hour), "b.test"
-		for name, v := range map[string]*Visit{"through another CDN": visit(scraper+proxied, "203.0.113.1"), "a day later": later, "for another host": otherHost} {
+		for name, v := range map[string]*enforce.Request{"through another CDN": visit(scraper+proxied, "203.0.113.1"), "a day later": later, "for another host": otherHost} {
 			if routes.IsPage(v) {
 				t.Errorf("a part %s is taken for a page", name)
 			}

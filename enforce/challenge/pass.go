@@ -7,6 +7,8 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"time"
+
+	"github.com/caddyrobots/caddy-robots/enforce"
 )
 
 // KeySize is the length of a key in bytes.
@@ -24,7 +26,7 @@ const (
 var passEncoding = base64.RawURLEncoding.Strict()
 
 // passBody is what a pass holds before its signature. It is valid for one host
-// from any address, because a person's address can change during a visit.
+// from any address, because a person's address can change during a request.
 type passBody struct {
 	Version uint8
 	_       [6]byte // signed, but not read
@@ -47,12 +49,12 @@ func (k *Key) sign(host string, body []byte) []byte {
 	return mac.Sum(nil)[:signatureSize]
 }
 
-func (k *Key) passCookie(v *Visit, pressed bool) string {
-	body := passBody{Version: passVersion, Pressed: pressed, Issued: v.Time.Unix()}
+func (k *Key) passCookie(r *enforce.Request, pressed bool) string {
+	body := passBody{Version: passVersion, Pressed: pressed, Issued: r.Time.Unix()}
 	rand.Read(body.ID[:])
 	data, _ := binary.Append(nil, binary.BigEndian, &body) // Only a type of no fixed size fails.
-	value := passEncoding.EncodeToString(append(data, k.sign(v.Origin.Host, data)...))
-	return setCookie(passName, value, passLife, v.Origin.HTTPS)
+	value := passEncoding.EncodeToString(append(data, k.sign(r.Origin.Host, data)...))
+	return setCookie(passName, value, passLife, r.Origin.HTTPS)
 }
 
 func (k *Key) validPass(values []string, host string, now time.Time) pass {

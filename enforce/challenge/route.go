@@ -2,7 +2,6 @@ package challenge
 
 import (
 	"hash/maphash"
-	"net/http"
 	"net/netip"
 	"sync/atomic"
 
@@ -40,46 +39,46 @@ type route struct {
 	proxy      netip.Prefix
 }
 
-func (v *Visit) isDirect() bool { return !v.Trusted && enforce.ForwardingOf(v.Header) == 0 }
+func isDirect(r *enforce.Request) bool { return !r.Trusted && enforce.ForwardingOf(r.HTTP.Header) == 0 }
 
 // IsWorthNoting reports whether a request is plainly for a page. Parts are too many to note.
-func IsWorthNoting(header http.Header) bool {
-	return header["Upgrade-Insecure-Requests"] != nil || first(header, metadataHeader) == "document"
+func IsWorthNoting(r *enforce.Request) bool {
+	return r.Has("Upgrade-Insecure-Requests") || r.Header(metadataHeader) == "document"
 }
 
-// Note remembers which headers a visit for a page has brought through a proxy.
-func (rs *Routes) Note(v *Visit) {
-	if !IsWorthNoting(v.Header) || v.isDirect() {
+// Note remembers which headers a request for a page has brought through a proxy.
+func (rs *Routes) Note(r *enforce.Request) {
+	if !IsWorthNoting(r) || isDirect(r) {
 		return
 	}
 	for _, header := range [...]string{languageHeader, metadataHeader} {
-		if v.Header[header] == nil {
+		if !r.Has(header) {
 			continue
 		}
-		slot, hash := rs.slot(v, header)
-		if now := hash&^hourMask | hourOf(v); slot.Load() != now {
+		slot, hash := rs.slot(r, header)
+		if now := hash&^hourMask | hourOf(r); slot.Load() != now {
 			slot.Store(now)
 		}
 	}
 }
 
-// keeps reports whether no proxy could have dropped the header from the visit.
-func (rs *Routes) keeps(v *Visit, header string) bool {
-	if v.isDirect() {
+// keeps reports whether no proxy could have dropped the header from the request.
+func (rs *Routes) keeps(r *enforce.Request, header string) bool {
+	if isDirect(r) {
 		return true
 	}
-	slot, hash := rs.slot(v, header)
+	slot, hash := rs.slot(r, header)
 	seen := slot.Load()
-	return seen&^hourMask == hash&^hourMask && (hourOf(v)-seen)&hourMask <= rememberHours
+	return seen&^hourMask == hash&^hourMask && (hourOf(r)-seen)&hourMask <= rememberHours
 }
 
-func hourOf(v *Visit) uint64 { return uint64(v.Time.Unix()/3600) & hourMask }
+func hourOf(r *enforce.Request) uint64 { return uint64(r.Time.Unix()/3600) & hourMask }
 
-func (rs *Routes) slot(v *Visit, header string) (slot *atomic.Uint64, hash uint64) {
-	via := route{header: header, origin: v.Origin, trusted: v.Trusted, forwarding: enforce.ForwardingOf(v.Header)}
-	if !v.Trusted {
+func (rs *Routes) slot(r *enforce.Request, header string) (slot *atomic.Uint64, hash uint64) {
+	via := route{header: header, origin: r.Origin, trusted: r.Trusted, forwarding: enforce.ForwardingOf(r.HTTP.Header)}
+	if !r.Trusted {
 		// Anyone can send these headers, so one client must not change what is known of a CDN's route.
-		via.proxy, _ = v.Peer.Prefix(v.Peer.BitLen() / 2)
+		via.proxy, _ = r.Peer().Prefix(r.Peer().BitLen() / 2)
 	}
 	hash = maphash.Comparable(routeSeed, via)
 	return &rs.slots[hash%uint64(len(rs.slots))], hash

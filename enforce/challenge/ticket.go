@@ -6,6 +6,8 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/caddyrobots/caddy-robots/enforce"
 )
 
 const (
@@ -34,15 +36,15 @@ func NewTickets() *Tickets {
 	return &Tickets{maphash.MakeSeed(), issued}
 }
 
-func (t *Tickets) holder(v *Visit) ticketHolder {
-	return ticketHolder{v.Addr, maphash.String(t.seed, first(v.Header, "User-Agent"))}
+func (t *Tickets) holder(r *enforce.Request) ticketHolder {
+	return ticketHolder{r.Addr(), maphash.String(t.seed, r.Header("User-Agent"))}
 }
 
-// Issue gives a ticket to the browser that has made the visit.
-func (t *Tickets) Issue(v *Visit) { t.issued.Add(t.holder(v), time.Now()) }
+// Issue gives a ticket to the browser that has made the request.
+func (t *Tickets) Issue(r *enforce.Request) { t.issued.Add(t.holder(r), time.Now()) }
 
-func (t *Tickets) redeem(v *Visit) bool {
-	holder := t.holder(v)
+func (t *Tickets) redeem(r *enforce.Request) bool {
+	holder := t.holder(r)
 	issued, ok := t.issued.Peek(holder)
-	return ok && t.issued.Remove(holder) && v.Time.Sub(issued) < redirectTime
+	return ok && t.issued.Remove(holder) && r.Time.Sub(issued) < redirectTime
 }

@@ -105,19 +105,6 @@ func (t *Table) charge(key Key, rate Rate, price time.Duration) time.Duration {
 	return 0
 }
 
-// Refill makes an allowance full, and reports whether any of it was in use.
-func (t *Table) Refill(key Key) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	now := time.Since(t.epoch)
-	a := t.find(key, now)
-	if a == nil || a.paid <= now {
-		return false
-	}
-	a.paid = 0
-	return true
-}
-
 func (t *Table) hasRoom(key Key) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()

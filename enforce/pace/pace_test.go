@@ -43,16 +43,12 @@ func TestTake(t *testing.T) {
 	})
 }
 
-func TestPeekAndRefill(t *testing.T) {
+func TestPeekUsesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		table, rate := NewTable(), Rate{time.Minute, 1}
 		expect(t, table.Peek(lampBot, rate), 0)
 		expect(t, table.Take(lampBot, rate), 0)
 		expect(t, table.Peek(lampBot, rate), time.Minute)
-		if first, second := table.Refill(lampBot), table.Refill(lampBot); !first || second {
-			t.Errorf("in use: %t, then %t", first, second)
-		}
-		expect(t, table.Take(lampBot, rate), 0)
 	})
 }
 

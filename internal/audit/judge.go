@@ -129,7 +129,7 @@ func (a *Audit) judgeEntry(r *judged, entry *accesslog.Entry, policy *enforce.Po
 	if header == nil {
 		r.IsPage = looksLikePage(entry)
 	} else {
-		r.IsPage = noRoutes.IsPage(&challenge.Visit{Origin: enforce.Origin{HTTPS: entry.HTTPS}, Header: header})
+		r.IsPage = noRoutes.IsPage(&enforce.Request{HTTP: &http.Request{Header: header}, Origin: enforce.Origin{HTTPS: entry.HTTPS}})
 	}
 	if r.IsPage && decision.Verdict == enforce.Challenge {
 		r.Decision, r.isGuess = decision, header == nil

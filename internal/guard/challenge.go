@@ -32,20 +32,20 @@ func (g *Guard) setUpChallenge(config *ChallengeConfig) {
 
 // challenge judges a browser's request. With the challenge off it is allowed,
 // but a disallowed page is still counted, so the report can say what it would check.
-func (g *Guard) challenge(r *Request, asked *enforce.Attempt, policy *enforce.Policy, result *Result) {
+func (g *Guard) challenge(r *enforce.Request, asked *enforce.Attempt, policy *enforce.Policy, result *Result) {
 	d := policy.DecideBrowser(asked)
 	if d.Cause == enforce.ExemptPath && g.checker != nil {
 		result.Decision = d
 		return
 	}
 	isDisallowed := d.Verdict == enforce.Challenge
-	isMarked := g.checker != nil && !asked.Identity.IsProgram && enforce.IsRead(r.Method) && challenge.IsMarked(r.Target, r.HTTP.Header)
-	if !isDisallowed && !isMarked && !challenge.IsWorthNoting(r.HTTP.Header) {
+	isMarked := g.checker != nil && !asked.Identity.IsProgram && enforce.IsRead(r.Method) && challenge.IsMarked(r)
+	if !isDisallowed && !isMarked && !challenge.IsWorthNoting(r) {
 		return
 	}
-	visit, routes := r.visit(), &g.shared.process.routes
-	routes.Note(&visit)
-	if !isDisallowed && !isMarked || !routes.IsPage(&visit) {
+	routes := &g.shared.process.routes
+	routes.Note(r)
+	if !isDisallowed && !isMarked || !routes.IsPage(r) {
 		return
 	}
 
@@ -60,30 +60,23 @@ func (g *Guard) challenge(r *Request, asked *enforce.Attempt, policy *enforce.Po
 	if g.checker == nil {
 		return
 	}
-	result.answer = g.checker.Admit(&visit)
+	result.answer = g.checker.Admit(r)
 	if result.answer.Outcome == challenge.Unchecked && isDisallowed {
-		result.answer = g.checker.Show(&visit, challenge.Disallowed)
+		result.answer = g.checker.Show(r, challenge.Disallowed)
 	}
 	if result.answer.Outcome != challenge.Shown {
 		result.Verdict = enforce.Allow
 	}
 }
 
-func (r *Request) visit() challenge.Visit {
-	return challenge.Visit{
-		Origin: r.Origin, AnyHost: !r.Named, Target: r.Target, Header: r.HTTP.Header,
-		Addr: r.addr(), Peer: r.peer(), Trusted: r.Trusted, Time: r.Time,
-	}
-}
-
 // withTicket lets the browser follow a redirect of the site's with no second check.
-func (g *Guard) withTicket(visit challenge.Visit, site caddyhttp.Handler) caddyhttp.Handler {
-	return caddyhttp.HandlerFunc(func(w http.ResponseWriter, r *http.Request) error {
+func (g *Guard) withTicket(r enforce.Request, site caddyhttp.Handler) caddyhttp.Handler {
+	return caddyhttp.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) error {
 		return site.ServeHTTP(beforeHeaders(w, func(status int, header http.Header) {
 			if status/100 == 3 && header["Location"] != nil {
-				g.checker.Tickets.Issue(&visit)
+				g.checker.Tickets.Issue(&r)
 			}
-		}), r)
+		}), r.HTTP)
 	})
 }
 

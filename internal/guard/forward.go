@@ -6,30 +6,32 @@ import (
 	"net/http"
 
 	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
+
+	"github.com/caddyrobots/caddy-robots/enforce"
 )
 
 // forward lets the site answer, and counts the request.
-func (g *Guard) forward(w http.ResponseWriter, r *Request, result *Result, site caddyhttp.Handler) error {
-	if r.readsRules() {
+func (g *Guard) forward(w http.ResponseWriter, r *enforce.Request, result *Result, site caddyhttp.Handler) error {
+	if r.ReadsRules() {
 		site = g.robotsTxt(*r, result.isBlocked, site)
 	}
 	if result.answer.IsPrivate() || result.isRefusal() && !g.config.DryRun {
 		site = uncached(site)
 	}
 	if result.answer.NeedsTicket() {
-		site = g.withTicket(r.visit(), site)
+		site = g.withTicket(*r, site)
 	}
 	if result.place != nil {
 		site = &turn{place: result.place, site: site, isDryRun: g.config.DryRun}
 	}
 	if g.checker != nil {
-		result.answer.Hide(r.HTTP.Header)
+		result.answer.Hide(r)
 	}
 	return g.serveAndRecord(w, r, result, site)
 }
 
-// StatusOf returns what Caddy answers where a handler writes nothing and returns err.
-func StatusOf(err error) int {
+// statusOf returns what Caddy answers where a handler writes nothing and returns err.
+func statusOf(err error) int {
 	if err == nil {
 		return http.StatusOK
 	}

@@ -3,7 +3,6 @@
 package guard
 
 import (
-	"net/http"
 	"sync"
 	"sync/atomic"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/caddyrobots/caddy-robots/enforce/challenge"
 	"github.com/caddyrobots/caddy-robots/enforce/throttle"
 	"github.com/caddyrobots/caddy-robots/enforce/verify"
+	"github.com/caddyrobots/caddy-robots/internal/sitefile"
 )
 
 // A Guard applies one robots directive.
@@ -35,13 +35,17 @@ type Guard struct {
 
 // Check decides what becomes of a request, and changes nothing in it. It may wait
 // for the rules or for a place. The caller must then call [Guard.Respond].
-func (g *Guard) Check(r *Request) (result Result) {
+func (g *Guard) Check(r *enforce.Request) (result Result) {
+	if sitefile.IsOwn(r.HTTP) {
+		return g.checkOwn(r)
+	}
+
 	// Identify the client.
-	asked := enforce.Attempt{Identity: g.identify(r), Method: r.Method, Target: r.Target, Authorized: isAuthorized(r.HTTP.Header)}
+	asked := enforce.Attempt{Identity: g.identify(r), Method: r.Method, Target: r.Target, Authorized: r.Header("Authorization") != ""}
 	result.client = asked.Identity.Client
 
 	// Leave alone what the owner has excepted, and the fetch of the url option.
-	excepted := g.config.Except != nil && g.config.Except(r.HTTP) || g.isOwnFetch(r.HTTP)
+	excepted := g.isExcepted(r) || g.isOwnFetch(r.HTTP)
 
 	// Prove the client's name, and find the rules that it is given.
 	if !excepted {
@@ -70,16 +74,14 @@ func (g *Guard) Check(r *Request) (result Result) {
 	if g.config.Noindex && !g.config.DryRun {
 		result.robotsTags = enforce.RobotsTags(policy.File, r.Target)
 	}
-	result.isBlocked = r.readsRules() && !excepted && policy.Block.Names(&asked.Identity)
+	result.isBlocked = r.ReadsRules() && !excepted && policy.Block.Names(&asked.Identity)
 	return result
 }
 
-func (g *Guard) identify(r *Request) agent.Identity {
+func (g *Guard) identify(r *enforce.Request) agent.Identity {
 	return g.judge.Reader.IdentifyHeaders(r.HTTP.Header["User-Agent"], r.HTTP.Header[agent.SignatureAgent])
 }
 
-// isAuthorized takes an empty header for none.
-func isAuthorized(header http.Header) bool {
-	values := header["Authorization"]
-	return len(values) > 0 && values[0] != ""
+func (g *Guard) isExcepted(r *enforce.Request) bool {
+	return g.config.Except != nil && g.config.Except(r.HTTP)
 }

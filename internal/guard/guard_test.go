@@ -65,7 +65,7 @@ func get(g *Guard, server http.HandlerFunc, agent, target string) Result {
 	r := httptest.NewRequest(http.MethodGet, "/", nil)
 	r = r.WithContext(context.WithValue(r.Context(), caddyhttp.VarsCtxKey, map[string]any{}))
 	r.Header.Set("User-Agent", agent)
-	in := &Request{HTTP: r, Method: r.Method, Target: target, Origin: OriginOf(r, enforce.Listener{}, false), Server: server, Time: time.Now()}
+	in := &enforce.Request{HTTP: r, Method: r.Method, Target: target, Origin: enforce.OriginOf(r, enforce.Listener{}, false), Server: server, Time: time.Now()}
 	result := g.Check(in)
 	_ = g.Respond(httptest.NewRecorder(), in, &result, caddyhttp.HandlerFunc(func(http.ResponseWriter, *http.Request) error { return nil }))
 	return result

@@ -48,7 +48,7 @@ func (l *denialLog) admits(logger *zap.Logger, now time.Time) bool {
 }
 
 // logDenial uses constant messages, which is what Caddy's sampling goes by.
-func (g *Guard) logDenial(r *Request, result *Result) {
+func (g *Guard) logDenial(r *enforce.Request, result *Result) {
 	var message string
 	switch isChallenge := result.Verdict == enforce.Challenge; {
 	case isChallenge && g.config.DryRun:

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
+
+	"github.com/caddyrobots/caddy-robots/enforce"
 )
 
 // ForbidCaching keeps a cache from serving a bot's denial to people. Varnish,
@@ -28,7 +30,7 @@ func ForbidCaching(header http.Header) {
 
 // forbidCachingOwn is for a response that the guard writes itself. If nothing
 // can add to that, two headers are enough, which makes a flood cheaper to refuse.
-func (r *Request) forbidCachingOwn(header http.Header) {
+func forbidCachingOwn(header http.Header, r *enforce.Request) {
 	if !r.IsFirst {
 		ForbidCaching(header)
 		return

@@ -31,7 +31,7 @@ func (s *Shared) ShareAllowances(store pace.Store, logger *zap.Logger) *pace.Sha
 }
 
 // pace charges an allowed request to its crawler, and limits it if it is too early.
-func (g *Guard) pace(r *Request, result *Result) {
+func (g *Guard) pace(r *enforce.Request, result *Result) {
 	config := g.config.Pace
 	if config == nil || result.Verdict != enforce.Allow || result.Delay.Interval == 0 {
 		return
@@ -53,7 +53,7 @@ func (g *Guard) pace(r *Request, result *Result) {
 	// Anyone can send a search engine's name, and must not use up the real one's allowance.
 	isUnprovedSearch := result.client != nil && result.client.Purpose == agent.Search && result.Authenticity == verify.Unknown
 	if config.PerIP || isUnprovedSearch {
-		key.Network = pace.NetworkOf(r.addr())
+		key.Network = pace.NetworkOf(r.Addr())
 	}
 
 	rate := pace.Rate{Interval: result.Delay.Interval, Burst: config.Burst}

@@ -2,7 +2,6 @@ package guard
 
 import (
 	"net/http"
-	"strings"
 
 	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
 
@@ -13,7 +12,7 @@ import (
 )
 
 // robotsTxt returns what answers a request for /robots.txt.
-func (g *Guard) robotsTxt(r Request, isBlocked bool, site caddyhttp.Handler) caddyhttp.Handler {
+func (g *Guard) robotsTxt(r enforce.Request, isBlocked bool, site caddyhttp.Handler) caddyhttp.Handler {
 	if g.learner != nil {
 		reader, id := g.caller(&r), g.identify(&r)
 		g.learner.NoteRead(&reader, sitefile.AudienceOf(&id, false))
@@ -25,11 +24,19 @@ func (g *Guard) robotsTxt(r Request, isBlocked bool, site caddyhttp.Handler) cad
 		return uncached(site) // The site's answer only stands in until the source has loaded.
 	}
 	return caddyhttp.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) error {
-		if done := g.publish(w, &r, isBlocked); done {
+		if file := g.fixedFile(); file != nil {
+			g.publisher.Serve(w, r.HTTP, file.Text(), g.judge.Blocker.Blocklist())
+			return nil
+		}
+		if isServed := g.publisher.ServeSite(w, new(g.caller(&r)), g.blockGroup(), isBlocked); isServed {
 			return nil
 		}
 		return site.ServeHTTP(w, r.HTTP)
 	})
+}
+
+func (g *Guard) blockGroup() sitefile.Block {
+	return sitefile.Block{Option: g.block, List: g.judge.Blocker.Blocklist()}
 }
 
 // fixedFile returns that of the file, url or text option, or nil if there is none yet.
@@ -47,40 +54,4 @@ func (g *Guard) isOwnFetch(r *http.Request) bool {
 	}
 	url, isURL := g.rules.Source.(*source.URL)
 	return isURL && url.Sent(r)
-}
-
-// publish answers a request for /robots.txt with what is enforced. If it returns
-// false it has written nothing, and the site must answer.
-func (g *Guard) publish(w http.ResponseWriter, r *Request, isBlocked bool) bool {
-	block := g.judge.Blocker.Blocklist()
-	if file := g.fixedFile(); file != nil {
-		g.publisher.Serve(w, r.HTTP, file.Text(), block)
-		return true
-	}
-	reader := g.caller(r)
-	_, query, _ := strings.Cut(r.Target, "?")
-	return g.publisher.ServeSite(w, &reader, query, sitefile.Block{Option: g.block, List: block}, isBlocked)
-}
-
-// CheckOwn is Check for a request that a guard has sent to its own site, which is not judged.
-func (g *Guard) CheckOwn(r *Request) Result {
-	id := g.identify(r)
-	excepted := g.config.Except != nil && g.config.Except(r.HTTP)
-	return Result{Decision: enforce.Decision{Kind: id.Kind, Bot: id.Name()}, isBlocked: !excepted && g.judge.Blocker.Blocklist().Names(&id)}
-}
-
-// RespondOwn is Respond for such a request. It is not counted, but must get what this guard publishes.
-func (g *Guard) RespondOwn(w http.ResponseWriter, r *Request, result *Result, site caddyhttp.Handler) error {
-	if g.publisher == nil || !r.readsRules() {
-		return site.ServeHTTP(w, r.HTTP)
-	}
-	block := g.judge.Blocker.Blocklist()
-	if file := g.fixedFile(); file != nil {
-		g.publisher.Serve(w, r.HTTP, file.Text(), block)
-		return nil
-	}
-	if g.block != "" {
-		sitefile.AddBlock(r.HTTP, sitefile.Block{Option: g.block, List: block}, result.isBlocked)
-	}
-	return site.ServeHTTP(w, r.HTTP)
 }

@@ -36,13 +36,13 @@ type served struct {
 }
 
 // record counts a request that the guard answers itself.
-func (g *Guard) record(r *Request, result *Result) {
+func (g *Guard) record(r *enforce.Request, result *Result) {
 	g.count(r, result, g.beginCounting(r, result), served{})
 }
 
 // serveAndRecord lets the site answer, and counts the request. It measures the
 // answer only where that is of use, which keeps most requests of a busy site cheap.
-func (g *Guard) serveAndRecord(w http.ResponseWriter, r *Request, result *Result, site caddyhttp.Handler) (err error) {
+func (g *Guard) serveAndRecord(w http.ResponseWriter, r *enforce.Request, result *Result, site caddyhttp.Handler) (err error) {
 	c := g.beginCounting(r, result)
 	if c.weight == 0 && !result.isRefusal() {
 		defer g.count(r, result, c, served{}) // The site may abort, which is a panic.
@@ -50,7 +50,7 @@ func (g *Guard) serveAndRecord(w http.ResponseWriter, r *Request, result *Result
 	}
 	recorder, began := caddyhttp.NewResponseRecorder(w, nil, nil), time.Now()
 	defer func() {
-		g.count(r, result, c, served{cmp.Or(recorder.Status(), StatusOf(err)), w.Header(), recorder.Size(), time.Since(began)})
+		g.count(r, result, c, served{cmp.Or(recorder.Status(), statusOf(err)), w.Header(), recorder.Size(), time.Since(began)})
 	}()
 	return site.ServeHTTP(recorder, r.HTTP)
 }
@@ -62,7 +62,7 @@ type counting struct {
 	isLater bool
 }
 
-func (g *Guard) beginCounting(r *Request, result *Result) (c counting) {
+func (g *Guard) beginCounting(r *enforce.Request, result *Result) (c counting) {
 	if len(g.site.Guards) > 1 {
 		c.later, c.isLater = caddyhttp.GetVar(r.HTTP.Context(), laterVar+g.site.Name).(*stats.Event)
 		if c.isLater {
@@ -75,7 +75,7 @@ func (g *Guard) beginCounting(r *Request, result *Result) (c counting) {
 	return c
 }
 
-func (g *Guard) count(r *Request, result *Result, c counting, answer served) {
+func (g *Guard) count(r *enforce.Request, result *Result, c counting, answer served) {
 	if result.answer.Outcome == challenge.Prefetched || caddyhttp.GetVar(r.HTTP.Context(), uncountedVar) != nil {
 		return
 	}
@@ -98,7 +98,7 @@ func (g *Guard) count(r *Request, result *Result, c counting, answer served) {
 	g.site.live.Add(&event)
 }
 
-func (g *Guard) wasRefused(r *Request, result *Result, answer served) bool {
+func (g *Guard) wasRefused(r *enforce.Request, result *Result, answer served) bool {
 	switch {
 	case result.answer.Outcome == challenge.Shown:
 		return true
@@ -112,13 +112,13 @@ func (g *Guard) wasRefused(r *Request, result *Result, answer served) bool {
 	return isAborted || answer.status/100 == 4 && answer.status != http.StatusNotFound
 }
 
-func (g *Guard) sample(r *Request, event *stats.Event, weight int64, answer served) stats.Sample {
+func (g *Guard) sample(r *enforce.Request, event *stats.Event, weight int64, answer served) stats.Sample {
 	s := stats.Sample{
 		Weight: weight, URL: stats.ReadURL(r.Target), UserAgent: r.HTTP.UserAgent(),
-		Addr: r.addr(), ViaProxy: !r.Trusted && r.HTTP.Header["X-Forwarded-For"] != nil,
+		Addr: r.Addr(), ViaProxy: !r.Trusted && r.HTTP.Header["X-Forwarded-For"] != nil,
 	}
 	if event.Decision.Choice == enforce.IsPerson && s.URL.InStarter() {
-		s.IsPage = g.shared.process.routes.IsPage(new(r.visit()))
+		s.IsPage = g.shared.process.routes.IsPage(r)
 	}
 	if answer.status == 0 || event.Refused {
 		return s

@@ -33,7 +33,10 @@ func (m *DenyMode) UnmarshalText(text []byte) error { return enum.Parse(m, denyM
 
 // Respond answers a request as the result says, itself or through the site. It
 // also logs a denial, and counts the request.
-func (g *Guard) Respond(w http.ResponseWriter, r *Request, result *Result, site caddyhttp.Handler) error {
+func (g *Guard) Respond(w http.ResponseWriter, r *enforce.Request, result *Result, site caddyhttp.Handler) error {
+	if result.isOwn {
+		return g.forwardOwn(w, r, result, site)
+	}
 	if result.Verdict != enforce.Allow {
 		g.logDenial(r, result)
 	}
@@ -44,10 +47,10 @@ func (g *Guard) Respond(w http.ResponseWriter, r *Request, result *Result, site 
 
 	switch {
 	case result.answer.Responds():
-		r.forbidCachingOwn(w.Header())
+		forbidCachingOwn(w.Header(), r)
 		result.answer.Respond(w)
 	case result.Cause == enforce.ExemptPath:
-		r.forbidCachingOwn(w.Header())
+		forbidCachingOwn(w.Header(), r)
 		w.Header().Set("Location", challenge.WithoutQuery(r.Target))
 		w.WriteHeader(http.StatusFound)
 	case !result.isRefusal() || g.config.Deny == DenyPass:
@@ -57,7 +60,7 @@ func (g *Guard) Respond(w http.ResponseWriter, r *Request, result *Result, site 
 		g.record(r, result)
 		return caddyhttp.Error(result.status(), errors.New(result.explain()))
 	default:
-		r.forbidCachingOwn(w.Header())
+		forbidCachingOwn(w.Header(), r)
 		writeText(w, result.status(), result.explain())
 	}
 	g.record(r, result)

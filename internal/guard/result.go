@@ -23,6 +23,7 @@ type Result struct {
 	answer     challenge.Answer // what the challenge has to say
 	place      *throttle.Place  // the one that the request holds, or nil
 	robotsTags []string
+	isOwn      bool // a guard has sent it to its own site
 	isBlocked  bool // it reads /robots.txt, and the block option names it
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 // policyFor returns what is enforced for a client.
-func (g *Guard) policyFor(r *Request, asked *enforce.Attempt, excepted bool) enforce.Policy {
+func (g *Guard) policyFor(r *enforce.Request, asked *enforce.Attempt, excepted bool) enforce.Policy {
 	if !g.usesSiteFile(&asked.Identity) {
 		return g.policy(g.rules.Value(), g.source)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/internal/rules"
 	"github.com/caddyrobots/caddy-robots/internal/sitefile"
 	"github.com/caddyrobots/caddy-robots/internal/source"
@@ -24,11 +25,8 @@ type ruleSources struct {
 	block     string              // the words of the block option, if it is published
 }
 
-func (g *Guard) caller(r *Request) sitefile.Caller {
-	return sitefile.Caller{
-		HTTP: r.HTTP, Origin: r.Origin, Named: r.Named, Trusted: r.Trusted, ClientIP: r.ClientIP, Time: r.Time,
-		Server: r.Server, Counters: g.site.files,
-	}
+func (g *Guard) caller(r *enforce.Request) sitefile.Caller {
+	return sitefile.Caller{Request: *r, Counters: g.site.files}
 }
 
 func (g *Guard) setUpRules() (err error) {

@@ -13,7 +13,7 @@ import (
 )
 
 // throttle finds a place for an allowed request that needs one, or else changes its verdict.
-func (g *Guard) throttle(r *Request, asked *enforce.Attempt, result *Result) {
+func (g *Guard) throttle(r *enforce.Request, asked *enforce.Attempt, result *Result) {
 	if !enforce.IsRead(r.Method) || result.Cause != enforce.Rules || enforce.IsExempt(r.Target) {
 		return
 	}
@@ -29,12 +29,11 @@ func (g *Guard) throttle(r *Request, asked *enforce.Attempt, result *Result) {
 }
 
 // throttleBrowser reads a pass only if no place is free, so on a quiet day it costs no budget.
-func (g *Guard) throttleBrowser(r *Request, result *Result) {
+func (g *Guard) throttleBrowser(r *enforce.Request, result *Result) {
 	if g.config.Challenge == nil || result.answer.Outcome != challenge.Unchecked {
 		return
 	}
-	visit := r.visit()
-	if !g.shared.process.routes.IsPage(&visit) {
+	if !g.shared.process.routes.IsPage(r) {
 		return
 	}
 	result.place = g.places.Browsers.TryTake()
@@ -42,18 +41,18 @@ func (g *Guard) throttleBrowser(r *Request, result *Result) {
 		return
 	}
 	if g.checker != nil {
-		result.answer = g.checker.Admit(&visit)
+		result.answer = g.checker.Admit(r)
 	}
 	if result.answer.Outcome != challenge.Unchecked {
 		return
 	}
 	g.takePlace(r, g.places.Browsers, enforce.Challenge, result)
 	if result.place == nil && g.checker != nil {
-		result.answer = g.checker.Show(&visit, challenge.Busy)
+		result.answer = g.checker.Show(r, challenge.Busy)
 	}
 }
 
-func (g *Guard) takePlace(r *Request, row *throttle.Row, otherwise enforce.Verdict, result *Result) {
+func (g *Guard) takePlace(r *enforce.Request, row *throttle.Row, otherwise enforce.Verdict, result *Result) {
 	result.place = row.Take(r.HTTP.Context())
 	if result.place != nil {
 		return

@@ -25,7 +25,7 @@ func send(g *Guard, line, agent string, header http.Header, site caddyhttp.Handl
 		r.Header = header.Clone()
 	}
 	r.Header.Set("User-Agent", agent)
-	in := &Request{HTTP: r, Method: method, Target: target, Origin: OriginOf(r, enforce.Listener{}, false), Time: time.Now()}
+	in := &enforce.Request{HTTP: r, Method: method, Target: target, Origin: enforce.OriginOf(r, enforce.Listener{}, false), Time: time.Now()}
 	result := g.Check(in)
 	_ = g.Respond(w, in, &result, site)
 	return w.Code, time.Since(in.Time)

@@ -53,20 +53,20 @@ var (
 
 // prove judges a bot's claim to its name. chosen is the name that chooses its
 // group, if that is known.
-func (g *Guard) prove(r *Request, asked *enforce.Attempt, chosen string, result *Result) {
+func (g *Guard) prove(r *enforce.Request, asked *enforce.Attempt, chosen string, result *Result) {
 	if g.verifier == nil || asked.Identity.Kind == agent.Person {
 		return
 	}
 	result.Authenticity = g.verifier.Check(r.HTTP.Context(), &asked.Identity, chosen, &verify.Evidence{
 		Method: r.Method, Target: r.Target, Host: r.HTTP.Host, HTTPS: r.Origin.HTTPS, Header: r.HTTP.Header,
-		Addr: r.addr(), Peer: r.peer(), Trusted: r.Trusted, Time: r.Time,
+		Addr: r.Addr(), Peer: r.Peer(), Trusted: r.Trusted, Time: r.Time,
 	})
 	asked.Impostor = result.Authenticity == verify.Impostor
 }
 
 // proveChosenName proves the name that chooses the group, where that needs
 // another proof. A header can hold one name that is true, and a false one whose group allows more.
-func (g *Guard) proveChosenName(r *Request, asked *enforce.Attempt, policy *enforce.Policy, result *Result) {
+func (g *Guard) proveChosenName(r *enforce.Request, asked *enforce.Attempt, policy *enforce.Policy, result *Result) {
 	if g.verifier == nil || len(asked.Identity.Names()) < 2 {
 		return
 	}

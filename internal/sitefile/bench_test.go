@@ -27,6 +27,6 @@ func BenchmarkPublishLargeFile(b *testing.B) {
 	}), NewPublisher()
 	b.ReportAllocs()
 	for port := 0; b.Loop(); port++ {
-		p.ServeSite(&httptest.ResponseRecorder{}, s.caller(fmt.Sprint("a.test:", port)), "", lampBlock, false)
+		p.ServeSite(&httptest.ResponseRecorder{}, s.caller(fmt.Sprint("a.test:", port)), lampBlock, false)
 	}
 }

@@ -10,31 +10,14 @@
 package sitefile
 
 import (
-	"net/http"
-	"net/netip"
-	"strings"
-	"time"
-
 	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
-	"github.com/caddyrobots/caddy-robots/enforce/pace"
 )
 
 // A Caller is the request on whose behalf the site is asked.
 type Caller struct {
-	HTTP     *http.Request
-	Origin   enforce.Origin
-	Named    bool // the configuration names the host
-	Trusted  bool // the peer is a trusted proxy
-	ClientIP string
-	Time     time.Time
-	Server   http.Handler // the whole server that the request came to
-	Counters *Counters    // of the site that it came to
-}
-
-func (c *Caller) network() pace.Network {
-	addr, _ := netip.ParseAddr(c.ClientIP) // All clients without an address count as one.
-	return pace.NetworkOf(addr)
+	enforce.Request
+	Counters *Counters // of the site that it came to
 }
 
 // An Audience is the clients that share a copy: one search engine, by its name, or Others.
@@ -50,16 +33,4 @@ func AudienceOf(id *agent.Identity, isImpostor bool) Audience {
 		return Audience(id.Client.Name)
 	}
 	return Others
-}
-
-// MaxHostLength is that of the longest name in DNS.
-const MaxHostLength = 253
-
-// SplitHost reads a Host header as Caddy's host matcher does, which takes
-// anything for a port. The port keeps its colon.
-func SplitHost(header string) (name, port string) {
-	if i := strings.LastIndexByte(header, ':'); i > strings.LastIndexByte(header, ']') {
-		header, port = header[:i], header[i:]
-	}
-	return strings.Trim(header, "[]"), port
 }

@@ -9,6 +9,7 @@ import (
 	"go.uber.org/zap"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/internal/rules"
 	"github.com/caddyrobots/caddy-robots/internal/source"
 	"github.com/caddyrobots/caddy-robots/robots"
@@ -90,7 +91,7 @@ func acquire(slots *semaphore.Weighted, c *Caller, patience time.Duration) bool 
 
 func questionFor(k key, c *Caller) *question {
 	q := newQuestion(c)
-	if len(k.origin.Host) <= MaxHostLength {
+	if len(k.origin.Host) <= enforce.MaxHostLength {
 		q.start.Host = k.hostHeader() // No other spelling may fill this key's copy.
 	}
 	header := q.request.Header

@@ -37,7 +37,7 @@ var seed = maphash.MakeSeed()
 // keyOf runs for every request, so it looks up few headers.
 func keyOf(c *Caller, audience Audience) key {
 	header := c.HTTP.Header
-	_, port := SplitHost(c.HTTP.Host)
+	_, port := enforce.SplitHost(c.HTTP.Host)
 	k := key{
 		hostKey:  hostKey{origin: c.Origin, port: port[:min(len(port), maxPortLength)]},
 		audience: audience, trusted: c.Trusted, proxied: header["X-Forwarded-For"] != nil,
@@ -109,7 +109,7 @@ func (k hostKey) hostHeader() string {
 func (k hostKey) url(header http.Header) string {
 	u := url.URL{Scheme: k.origin.Scheme(), Host: k.hostHeader(), Path: robots.Path}
 	for host := range forwardedHosts(header) {
-		u.Host = host[:min(len(host), MaxHostLength)]
+		u.Host = host[:min(len(host), enforce.MaxHostLength)]
 		break
 	}
 	return u.String()

@@ -67,15 +67,16 @@ func (p *Publisher) publication(text string, lists []*enforce.Blocklist) publica
 	return p.last
 }
 
-// ServeSite asks the site as the reader did, with query, and adds the block
+// ServeSite asks the site as the reader did, and adds the block
 // groups to its file. A reader that a group names gets the groups even where the
 // site refuses, so that it can read why it is denied.
 //
 // It returns false, and has written nothing, if it cannot tell what the reader
 // would get. The site must then answer, so that none of its rules is hidden.
-func (p *Publisher) ServeSite(w http.ResponseWriter, reader *Caller, query string, own Block, isBlocked bool) bool {
+func (p *Publisher) ServeSite(w http.ResponseWriter, reader *Caller, own Block, isBlocked bool) bool {
 	ctx, q := reader.HTTP.Context(), newQuestion(reader)
-	q.start.RawQuery, q.isReaders, q.isBlocked = query, true, isBlocked
+	_, q.start.RawQuery, _ = strings.Cut(reader.Target, "?")
+	q.isReaders, q.isBlocked = true, isBlocked
 	var hasSlot bool
 	q.onStart = func() { hasSlot = hasSlot || p.slots.Acquire(ctx, 1) == nil }
 	a := q.ask(ctx)

@@ -46,7 +46,7 @@ func TestWhatAReaderGets(t *testing.T) {
 				want = c.anyone
 			}
 			w, got := httptest.NewRecorder(), "left to the site"
-			if NewPublisher().ServeSite(w, newTestSite(t, c.answer).caller("a.test"), "", lampBlock, isBlocked) {
+			if NewPublisher().ServeSite(w, newTestSite(t, c.answer).caller("a.test"), lampBlock, isBlocked) {
 				got = w.Result().Status[:4] + w.Header().Get("Cache-Control") + " " + w.Body.String()
 			}
 			if got != want {
@@ -62,8 +62,9 @@ func TestReadersRequestIsItsOwnButForTheWholeFile(t *testing.T) {
 			io.WriteString(w, private)
 		}
 	})
-	w := httptest.NewRecorder()
-	NewPublisher().ServeSite(w, s.caller("a.test", "Cookie", "in", "Range", "bytes=14-32"), "v=2", lampBlock, false)
+	w, reader := httptest.NewRecorder(), s.caller("a.test", "Cookie", "in", "Range", "bytes=14-32")
+	reader.Target = "/robots.txt?v=2"
+	NewPublisher().ServeSite(w, reader, lampBlock, false)
 	if w.Code != http.StatusPartialContent || w.Body.String() != "Disallow: /private/" || len(s.requests()) != 1 {
 		t.Errorf("got %d %q, for %d requests", w.Code, w.Body, len(s.requests()))
 	}

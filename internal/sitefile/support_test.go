@@ -67,10 +67,10 @@ func (s *testSite) caller(host string, header ...string) *Caller {
 		r.Header.Set(header[i], header[i+1])
 	}
 	name, _, _ := strings.Cut(host, ":")
-	return &Caller{
+	return &Caller{Counters: &s.counters, Request: enforce.Request{
 		HTTP: r, Origin: enforce.Origin{Host: strings.ToLower(name), Listener: enforce.Listener{Port: 80}}, Named: name == "a.test",
-		Trusted: r.Header["X-Forwarded-For"] != nil, ClientIP: r.Header.Get("X-Forwarded-For"), Time: time.Now(), Server: s, Counters: &s.counters,
-	}
+		Trusted: r.Header["X-Forwarded-For"] != nil, ClientIP: r.Header.Get("X-Forwarded-For"), Time: time.Now(), Server: s,
+	}}
 }
 
 func allows(*Copy) Effect   { return Allows }
