@@ -108,6 +108,8 @@ func startGitea(b *testing.B) app {
 	for _, file := range must(filepath.Glob("../internal/guard/*.go")) {
 		forge.pages = append(forge.pages, "/owner/code/src/branch/main"+strings.TrimPrefix(file, ".."))
 	}
-	eventually(func() bool { return status(fmt.Sprint("http://127.0.0.1:", port, forge.pages[0]), nil) == http.StatusOK })
+	eventually(func() bool {
+		return status(fmt.Sprint("http://127.0.0.1:", port, forge.pages[0]), nil) == http.StatusOK
+	})
 	return forge
 }
