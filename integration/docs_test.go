@@ -2,6 +2,8 @@ package integration
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -48,73 +50,119 @@ func TestExample(t *testing.T) {
 	equal(t, "dry-run entries", len(c.logged("would deny")), 1)
 }
 
-func TestRecipes(t *testing.T) {
-	t.Parallel()
-	deniesAI := func(c *caddy) { c.denies(gptBot, "/") }
-	checks := map[string]func(*caddy){
-		"Static site":           nil,
-		"Proxied app":           nil,
-		"Let my office through": func(c *caddy) { c.allows(lampBot, "/feed.xml") },
-		"A www redirect": func(c *caddy) {
-			deniesAI(c)
-			c.expect(301, request{agent: gptBot, target: "/robots.txt", host: "www.a.test"})
-		},
-		"A site with a login": func(c *caddy) {
-			deniesAI(c)
-			c.expect(401, request{agent: browser, target: "/"})
-		},
-		"Publish new rules a day before enforcing them": func(c *caddy) { c.allows(lampBot, "/feed.xml") },
-		"Many sites from one snippet": func(c *caddy) {
-			deniesAI(c)
-			c.expect(403, request{agent: lampBot, target: "/private/", host: "b.example.test"})
-		},
-		"Stay in search, and out of AI training": func(c *caddy) {
-			deniesAI(c)
-			c.allows("OAI-SearchBot/1.3", "/")
-			c.allows("bingbot/2.0", "/")
-			contains(c.t, c.allows("bingbot/2.0", "/robots.txt").body, "\nUser-agent: __usage_ai-training\nDisallow: /\n")
-		},
-		"Block AI crawlers from a public list": func(c *caddy) { c.await(403, "MothBot/1", "/") },
-		"Your own denial page":                 func(c *caddy) { contains(c.t, c.denies(lampBot, "/private/").body, "Sorry, LampBot.") },
-		"A dropped connection": func(c *caddy) {
-			if resp, err := c.try(request{agent: lampBot, target: "/private/"}); err == nil {
-				c.t.Errorf("got %+v", resp)
+// manual returns the paths of all pages.
+func manual() []string {
+	return slices.Concat(must(filepath.Glob("../*.md")), must(filepath.Glob("../docs/*.md")), must(filepath.Glob("../docs/*/*.md")))
+}
+
+// caddyfiles returns the manual's Caddyfiles, each under the heading before it.
+// Those for a proxy are left to the tests that start one.
+func caddyfiles(t *testing.T) map[string]string {
+	all, heading := map[string]string{}, regexp.MustCompile(`(?m)^#+ `)
+	for _, page := range slices.DeleteFunc(manual(), func(page string) bool { return filepath.Base(page) == "proxies.md" }) {
+		for _, part := range heading.Split(read(page), -1) {
+			title, _, _ := strings.Cut(part, "\n")
+			for _, block := range caddyfileBlock.FindAllStringSubmatch(part, -1) {
+				equal(t, "an earlier Caddyfile under "+title, all[title], "")
+				all[title] = block[1]
 			}
-		},
-		"Behind a CDN": func(c *caddy) {
-			equal(c.t, "caching", c.denies(lampBot, "/private/").header.Get("Cache-Control"), "no-store")
-		},
-		"Send the check to another tool": func(c *caddy) {
-			equal(c.t, "a disallowed page", c.expect(200, pageAt("/private/")).body, "Anubis")
-			equal(c.t, "an allowed page", c.expect(200, pageAt("/")).body, "page")
-		},
+		}
 	}
-	// The last recipe needs another plugin.
-	recipes := strings.Split(read("../docs/recipes.md"), "\n## ")[1:]
-	recipes = recipes[:len(recipes)-1]
-	equal(t, "recipes", len(recipes), len(checks))
-	for _, recipe := range recipes {
-		title, _, _ := strings.Cut(recipe, "\n")
+	return all
+}
+
+// caddyfileChecks show that each Caddyfile does what its page says.
+var caddyfileChecks = map[string]func(*caddy){
+	"Use it on your site": func(c *caddy) {
+		c.allows(gptBot, "/")
+		c.expect(200, pageAt("/private/"))
+		equal(c.t, "dry-run entries", len(c.logged("would deny"))+len(c.logged("would challenge")), 2)
+	},
+	"The report": func(c *caddy) {
+		c.denies(lampBot, "/private/")
+		c.expect(401, request{agent: browser, target: "/bots"})
+		contains(c.t, c.expect(200, request{agent: browser, target: "/bots?span=day", header: loggedIn}).body, "LampBot")
+	},
+	"Check browsers": func(c *caddy) {
+		contains(c.t, c.expect(403, pageAt("/private/")).body, "<form")
+		c.expect(200, pageAt("/feed.xml"))
+		c.expect(200, pageAt("/private/").with("Cookie: wordpress_logged_in_1=a"))
+	},
+	"Add the throttle": func(c *caddy) {
+		metrics := c.adminGet("/metrics")
+		contains(c.t, metrics, `caddy_robots_throttle_places{site="a.test"} 2`)
+		alerts := regexp.MustCompile(`caddy_robots_\w+`).FindAllString(section("../docs/reference/monitoring.md", "Alerts"), -1)
+		equal(c.t, "alerts", len(alerts), 4)
+		for _, name := range alerts {
+			contains(c.t, metrics, "\n"+name+"{")
+		}
+		for _, m := range regexp.MustCompile(`# TYPE caddy_robots_(\w+)`).FindAllStringSubmatch(metrics, -1) {
+			contains(c.t, section("../docs/reference/monitoring.md", "Metrics"), "`"+m[1]+"`")
+		}
+	},
+	"Verify options": func(c *caddy) {
+		c.denies(lampBot, "/")
+		equal(c.t, "the rule", c.logged("denied")[0]["rule"], "impostor")
+	},
+	"Stay in search, and out of AI training": func(c *caddy) {
+		c.denies(gptBot, "/")
+		c.allows("OAI-SearchBot/1.3", "/")
+		c.allows("bingbot/2.0", "/")
+		contains(c.t, c.allows("bingbot/2.0", "/robots.txt").body, "\nUser-agent: __usage_ai-training\nDisallow: /\n")
+	},
+	"Block AI crawlers from a public list": func(c *caddy) { c.await(403, "MothBot/1", "/") },
+	"Many sites from one snippet": func(c *caddy) {
+		c.denies(gptBot, "/")
+		c.expect(403, request{agent: lampBot, target: "/private/", host: "b.example.test"})
+		c.expect(301, request{agent: gptBot, target: "/robots.txt", host: "www.a.test"})
+	},
+	"A site with a login": func(c *caddy) {
+		c.denies(gptBot, "/")
+		c.denies(lampBot, "/private/")
+		c.expect(401, request{agent: browser, target: "/"})
+	},
+	"Publish new rules a day before enforcing them": func(c *caddy) {
+		c.denies(lampBot, "/private/")
+		c.allows(lampBot, "/feed.xml")
+	},
+	"Your own denial page": func(c *caddy) { contains(c.t, c.denies(lampBot, "/private/").body, "Sorry, LampBot.") },
+	"A dropped connection": func(c *caddy) {
+		if resp, err := c.try(request{agent: lampBot, target: "/private/"}); err == nil {
+			c.t.Errorf("got %+v", resp)
+		}
+	},
+	"Send the check to another tool": func(c *caddy) {
+		c.denies(lampBot, "/private/")
+		equal(c.t, "a disallowed page", c.expect(200, pageAt("/private/")).body, "Anubis")
+		equal(c.t, "an allowed page", c.expect(200, pageAt("/")).body, "page")
+	},
+}
+
+// section returns the text of a page from one heading to the next.
+func section(page, heading string) string {
+	_, text, _ := strings.Cut(read(page), "\n## "+heading+"\n")
+	text, _, _ = strings.Cut(text, "\n## ")
+	return text
+}
+
+func TestDocumentedCaddyfiles(t *testing.T) {
+	t.Parallel()
+	all := caddyfiles(t)
+	equal(t, "the Caddyfiles", fmt.Sprintf("%q", slices.Sorted(maps.Keys(all))), fmt.Sprintf("%q", slices.Sorted(maps.Keys(caddyfileChecks))))
+	for title, check := range caddyfileChecks {
 		t.Run(title, func(t *testing.T) {
 			t.Parallel()
-			c := startRecipe(t, caddyfileBlock.FindStringSubmatch(recipe)[1])
-			equal(t, "a crawler gets", c.expect(200, request{agent: lampBot, target: "/", header: loggedIn}).body, "page")
+			c := startWithStandIns(t, all[title])
+			equal(t, "a crawler gets", c.expect(200, request{agent: "WickBot/1", target: "/", header: loggedIn}).body, "page")
 			equal(t, "an image gets", c.expect(200, request{agent: browser, target: "/private/", header: loggedIn}.with("Sec-Fetch-Dest: image")).body, "page")
 			contains(t, c.allows(lampBot, "/robots.txt").body, "Disallow: /feed.xml")
-			if title != "A dropped connection" {
-				c.denies(lampBot, "/private/")
-			}
-			check, isKnown := checks[title]
-			equal(t, "the recipe has a check", isKnown, true)
-			if check != nil {
-				check(c)
-			}
+			check(c)
 		})
 	}
 }
 
-// startRecipe gives a recipe's hosts, ports and paths stand-ins.
-func startRecipe(t *testing.T, caddyfile string) *caddy {
+// startWithStandIns replaces a Caddyfile's hosts, ports and paths, so that it reaches nothing outside the test.
+func startWithStandIns(t *testing.T, caddyfile string) *caddy {
 	rules := disallow("/private/", "/feed.xml")
 	app, list, anubis := newBackend(t, serves(rules)), newBackend(t, serves("User-agent: MothBot\nDisallow: /")), httptest.NewServer(serves("Anubis"))
 	t.Cleanup(anubis.Close)
@@ -125,13 +173,21 @@ func startRecipe(t *testing.T, caddyfile string) *caddy {
 	return startDocumented(t, strings.NewReplacer(
 		"https://example.com", "https://a.test", "www.example.com", "http://www.a.test:{$PORT}", "example.com", "http://a.test:{$PORT}",
 		"*.example.org", "http://*.example.test:{$PORT}", "localhost:8080", app.addr, "localhost:8923", anubis.Listener.Addr().String(),
-		"/srv/site", root, "/srv/yesterday.txt", tempFile(t, disallow("/private/")), "{$PASSWORD_HASH:replace-this}", passwordHash,
+		"/srv/site", root, "/etc/caddy", root, "/srv/yesterday.txt", tempFile(t, disallow("/private/")),
+		"{$PASSWORD_HASH:replace-this}", passwordHash, "verify {", "verify {\nbuiltin off",
 	).Replace(regexp.MustCompile(`https://raw\S+`).ReplaceAllString(caddyfile, list.url)))
+}
+
+func TestDocumentedCheckPage(t *testing.T) {
+	t.Parallel()
+	page := regexp.MustCompile("(?s)```html\n(.*?)```").FindStringSubmatch(read("../docs/reference/challenge.md"))[1]
+	c := serve(t, "robots {\n"+text(disallow("/private/"))+"challenge {\npage "+tempFile(t, page)+"\n}\n}")
+	contains(t, c.expect(403, pageAt("/private/")).body, "<title>a.test</title>", "Weiter")
 }
 
 func TestDocumentedJSONIsValid(t *testing.T) {
 	t.Parallel()
-	config := regexp.MustCompile("(?s)```json\n(.*?)```").FindStringSubmatch(read("../docs/configuration.md"))[1]
+	config := regexp.MustCompile("(?s)```json\n(.*?)```").FindStringSubmatch(read("../docs/reference/configuration.md"))[1]
 	cmd := exec.Command(binary, "validate", "--config", write(filepath.Join(t.TempDir(), "caddy.json"), config))
 	cmd.Env = append(os.Environ(), "XDG_DATA_HOME="+t.TempDir())
 	if output, err := cmd.CombinedOutput(); err != nil {
@@ -142,7 +198,7 @@ func TestDocumentedJSONIsValid(t *testing.T) {
 func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 	t.Parallel()
 	link, heading, notInAnchor := regexp.MustCompile(`\]\(([^):#]*)(#[^)]*)?\)`), regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^\w -]`)
-	for _, page := range slices.Concat(must(filepath.Glob("../docs/*.md")), must(filepath.Glob("../*.md"))) {
+	for _, page := range manual() {
 		for _, m := range link.FindAllStringSubmatch(read(page), -1) {
 			target := filepath.Join(filepath.Dir(page), cmp.Or(m[1], filepath.Base(page)))
 			_, err := os.Stat(target)
@@ -151,17 +207,6 @@ func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 			}
 			if err != nil || m[2] != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(read(target), -1), isAnchor) {
 				t.Errorf("%s: %s%s is not there", page, m[1], m[2])
-			}
-		}
-	}
-}
-
-func TestDocumentedCaddyfilesAdapt(t *testing.T) {
-	t.Parallel()
-	for _, page := range append(must(filepath.Glob("../docs/*.md")), "../README.md") {
-		for _, block := range caddyfileBlock.FindAllStringSubmatch(read(page), -1) {
-			if output, err := exec.Command(binary, "adapt", "--adapter", "caddyfile", "--config", tempFile(t, block[1])).CombinedOutput(); err != nil {
-				t.Errorf("%s: %s", page, output)
 			}
 		}
 	}

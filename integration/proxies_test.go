@@ -34,7 +34,7 @@ type proxiedSite struct {
 
 // proxyRecipe returns the first block of code under a heading of the page.
 func proxyRecipe(heading string) string {
-	return regexp.MustCompile("(?s)## " + heading + "\n.*?```\\w+\n(.*?)```").FindStringSubmatch(read("../docs/proxies.md"))[1]
+	return regexp.MustCompile("(?s)```\\w+\n(.*?)```").FindStringSubmatch(section("../docs/proxies.md", heading))[1]
 }
 
 // startProxiedSite has Caddy send requests to innerPort, or if that is empty, to the app.
