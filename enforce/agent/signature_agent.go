@@ -12,8 +12,11 @@ import (
 // SignatureAgent is the header in which an agent names the signer of its requests.
 const SignatureAgent = "Signature-Agent"
 
-// maxSignatureAgent is far above what a header with a few signers needs.
-const maxSignatureAgent = 1024
+// Any client can send the header, to any site, so these bound the work of reading it.
+const (
+	maxSignatureAgent = 1024 // bytes
+	maxSigners        = 4
+)
 
 // withSignatureAgent adds what a Signature-Agent header says to what User-Agent has said.
 func (r Reader) withSignatureAgent(sent Identity, header string) Identity {
@@ -80,7 +83,8 @@ func (r Reader) WithSigner(name string, signer Signer) Reader {
 // has a verifier ignore a member with parameters.
 func SignersIn(header string) []Signer {
 	var signers []Signer
-	for _, member := range members(header) {
+	all := members(header)
+	for _, member := range all[:min(len(all), maxSigners)] {
 		item, ok := member.(httpsfv.Item)
 		if !ok || len(item.Params.Names()) > 0 {
 			continue

@@ -34,6 +34,10 @@ var signedRequests = []struct {
 	{chrome, []string{`s="https://chatgpt.com/u/keys.json?v=1"`}, Crawler, chatGPT + "/u/keys.json", "chatgpt.com"},
 	{chrome, []string{`s="https://chatgpt.com";type=cimd`}, Crawler, "", ""},
 
+	// Only the first few members are read.
+	{chrome, []string{strings.Repeat(`"https://signer.example", `, maxSigners-1) + `"https://chatgpt.com"`}, Crawler, chatGPT, chatGPTNames},
+	{chrome, []string{strings.Repeat(`"https://signer.example", `, maxSigners) + `"https://chatgpt.com"`}, Crawler, stranger, "signer.example"},
+
 	// An unknown signer is named by its host.
 	{chrome, []string{`"https://signer.example"`}, Crawler, stranger, "signer.example"},
 	{"", []string{`"https://signer.example"`}, Crawler, stranger, "signer.example"},
