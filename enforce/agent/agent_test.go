@@ -151,7 +151,8 @@ func TestProgramsThatSayMozilla(t *testing.T) {
 		explorer + "; ms-office)", explorer + "; MSOffice 16)", explorer + "; Microsoft Outlook 16.0.1)",
 		"Mozilla/5.0 (X11; Linux x86_64; rv:128.0) Gecko/20100101 Thunderbird/128.3",
 		"Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/538.1 (KHTML, like Gecko) QuiteRSS/0.19 Safari/538.1",
-		chrome + " AcmeUptime/1.0",
+		chrome + " AcmeUptime/1.0", chrome + " PostmanRuntime/7.36", explorer + "; MSXML 6.0)",
+		"Mozilla/4.0 (compatible; MSIE 6.0; MS Web Services Client Protocol 4.0.30319.42000)",
 		"Safari/20621.1 CFNetwork/3826.500 Darwin/24.4.0",
 	} {
 		for _, values := range [][]string{{header}, {header, header}} {
@@ -163,6 +164,8 @@ func TestProgramsThatSayMozilla(t *testing.T) {
 	for _, header := range []string{
 		chrome, android, iphone, firefox, explorer + "; InfoPath.3; OfficeLiveConnector.1.5)", iphone + " Outlook-iOS-Android/1.0",
 		chrome + " Code/1.104.0 Electron/37.3.1", chrome + " Java/21", "Lynx/2.9.0 libwww-FM/2.14 SSL-MM/1.4.1", "Links (2.29; Darwin 24.1)",
+		phone("Office Tab 10"), phone("Smart Monitor M8"), iphone + " AcmeHealth/3.1", android + " Feedly/90", "Lynx/2.2 libwww/2.14",
+		chrome + " MicroMessenger/6.2 embeddisk", chrome + " Insomnia/10.2 Electron/33.2",
 	} {
 		if id := (Reader{}).Identify(header); id != (Identity{}) {
 			t.Errorf("%s: got %+v", header, id)

@@ -73,7 +73,7 @@ func TestPurposes(t *testing.T) {
 		`anthropic-ai Applebot-Extended Bytespider CCBot Claude-Web ClaudeBot cohere-ai Diffbot FacebookBot
 		Google-Extended GPTBot Meta-ExternalAgent omgili omgilibot Timpibot
 		Google-GeminiNotebook KimiBot Kimi-SearchBot MistralAI-Index HySpider ExaBot
-		GrokBot DoubaoBot CloudflareBrowserRenderingCrawler`: Purpose.IsAI,
+		GrokBot Grok-DeepSearch xAI-Bot DoubaoBot CloudflareBrowserRenderingCrawler`: Purpose.IsAI,
 		`AhrefsSiteAudit Cloudflare-AutoRAG Google-CloudVertexBot bedrockbot amazon-kendra`: func(p Purpose) bool { return p == OwnSite },
 		`seo4ajax seo4ajax.com ZoomBot AwarioRssBot YandexMetrika`:                          func(p Purpose) bool { return p.Kind() == Service },
 		`Diffbot-User Manus-User`:      func(p Purpose) bool { return p == AIAssistant },

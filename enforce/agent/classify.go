@@ -65,9 +65,13 @@ func (p *parser) isPerson() bool {
 
 // isProgram reports whether a person's header comes from something that shows no pages.
 func (p *parser) isProgram() bool {
-	// Old toolbars and Lynx's SSL library have a service's words by accident.
-	isService := p.seen.has(serves) && p.seen&(mozilla|toolbars) == mozilla
-	return !p.seen.has(engine) || p.seen.has(program) || isService
+	switch {
+	case !p.seen.has(engine), p.seen.has(program):
+		return true
+	case !p.seen.has(mozilla), p.seen.has(handset | webView | desktopApp | toolbars):
+		return false // Text browsers list their libraries, and phones, apps and add-ons are called anything.
+	}
+	return p.seen.has(serves) || slices.ContainsFunc(p.candidates[:p.count], candidate.isToolOrService)
 }
 
 // isApp reports whether the header is that of an app on a person's device.
@@ -120,6 +124,8 @@ func (p *parser) kind(client *Client) Kind {
 	}
 	return Tool
 }
+
+func (c candidate) isToolOrService() bool { return c.client.is(Tool) || c.client.is(Service) }
 
 func (c candidate) isDeclared() bool  { return c.declared }
 func (c candidate) isCalledBot() bool { return c.traits.has(calledBot) }

@@ -66,6 +66,9 @@ func (p *parser) addWord(t traits, client *Client) {
 	if t.has(mozilla) && p.depth == 0 {
 		p.browser = 0 // A proxy may join two copies of a browser's header.
 	}
+	if p.inModel() {
+		t &^= program // A phone may be called Excel.
+	}
 	p.seen |= t
 	p.browser |= t
 }

@@ -52,8 +52,8 @@ var words = map[traits]string{
 	filler: `Mobile Tablet Version Build NT CE Win64 WOW64 x64 x86 x86_64 i686 amd64 arm ARM64 aarch64 Intel
 		PPC Mac OS CPU Ubuntu rv wv U K X en en-US en-GB Touch Profile Configuration CLR NET`,
 	appLibrary: `CFNetwork Darwin Dalvik`,
-	program: `ms-office MSOffice Office Word Excel PowerPoint OneNote Outlook Outlook-Express Thunderbird
-		Betterbird Icedove Postbox MacAppStore CFNetwork`,
+	program: `ms-office MSOffice Office Word Excel PowerPoint OneNote Visio Outlook Outlook-Express Thunderbird
+		Betterbird Icedove Postbox Evolution MacAppStore CFNetwork BITS Remoting AutoIt VBA-Web JDownloader`,
 	webView: `Instagram FBAN FBAV FB_IAB FBIOS Facebook Messenger Barcelona Threads Twitter TwitterAndroid
 		Snapchat Pinterest LinkedIn LinkedInApp Reddit TikTok musical_ly Bytedance WhatsApp Telegram
 		Telegram-Android Viber Line KAKAOTALK NAVER Daum MicroMessenger WeChat QQ Weibo DingTalk Zalo Baidu
@@ -74,7 +74,7 @@ var stems = map[traits]string{
 	engine:           `browser$ webkit mosaic$`,
 	engine | handset: `<midp <cldc <ucweb obigo teleca netfront openwave up.browser`,
 	handset:          `symbian <nokia blackberry sonyericsson`,
-	program:          `powershell winhttp xmlhttp webdav mirall`,
+	program:          `powershell winhttp xmlhttp msxml webdav mirall wkhtmlto`,
 	appName:          `-app$`,
 	mention:          `-like$ -compatible$`,
 	calledBot:        `bot$ crawl$ crawler$ spider$ scraper$ scraping$ fetcher$ nutch$`,
