@@ -102,7 +102,7 @@ var caddyfileChecks = map[string]func(*caddy){
 	},
 	"Verify options": func(c *caddy) {
 		c.denies(lampBot, "/")
-		equal(c.t, "the rule", c.logged("denied")[0]["rule"], "impostor")
+		contains(c.t, c.log(), `"rule":"impostor"`)
 	},
 	"Stay in search, and out of AI training": func(c *caddy) {
 		c.denies(gptBot, "/")
