@@ -102,7 +102,8 @@ func (s *proxiedSite) visit(status int, r request) response {
 	s.t.Helper()
 	conn := s.ask(r)
 	defer conn.Close()
-	resp := must(http.ReadResponse(bufio.NewReader(conn), nil))
+	resp, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	check(err)
 	defer resp.Body.Close()
 	equal(s.t, fmt.Sprintf("the status for %+v", r), resp.StatusCode, status)
 	return response{resp.StatusCode, resp.Header, string(must(io.ReadAll(resp.Body)))}
