@@ -1,7 +1,6 @@
 package challenge
 
 import (
-	"io"
 	"net/http"
 	"strconv"
 
@@ -70,12 +69,10 @@ func (a *Answer) Respond(w http.ResponseWriter) {
 	if a.Outcome == Shown {
 		header["Content-Type"] = []string{"text/html; charset=utf-8"}
 		header["Content-Security-Policy"] = []string{a.page.policy}
-		header["Content-Length"] = []string{strconv.Itoa(a.page.size)}
+		header["Content-Length"] = []string{strconv.Itoa(len(a.page.body))}
 	}
 	w.WriteHeader(statuses[a.why])
-	for _, piece := range a.page.pieces {
-		_, _ = io.WriteString(w, piece) // Only a client that has gone makes it fail.
-	}
+	_, _ = w.Write(a.page.body) // Only a client that has gone makes it fail.
 }
 
 // passedHeader tells a second challenge behind this one to let the browser

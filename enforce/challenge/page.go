@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"html"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/caddyrobots/caddy-robots/internal/csp"
@@ -27,6 +26,7 @@ var (
 // A Page is the check page. Its template runs at load, so showing it cannot fail.
 type Page struct {
 	texts map[pageData][]string // each cut around its slots
+	size  int                   // of the longest
 }
 
 // A form is what one check page says.
@@ -38,10 +38,8 @@ type form struct {
 	isOutside bool
 }
 
-// A filledPage is not joined, so that a flood does not copy it for each request.
 type filledPage struct {
-	pieces []string
-	size   int
+	body   []byte
 	policy string
 }
 
@@ -57,18 +55,18 @@ func (p *Page) fill(f form) filledPage {
 	field := `<meta name="referrer" content="` + referrer + `">` +
 		`<input type="hidden" id="` + markerName + `" name="` + markerName + `" value="` + asText(formMarker(f.back)) + `"` + flags + `>`
 
-	text, site := p.texts[pageData{Automatic: f.by == script, Busy: f.why == Busy}], asText(f.site)
-	page := filledPage{pieces: slices.Clone(text), policy: policy}
-	for i, piece := range text {
+	pieces, site := p.texts[pageData{Automatic: f.by == script, Busy: f.why == Busy}], asText(f.site)
+	body := make([]byte, 0, p.size+len(field)+len(pieces)*len(site))
+	for _, piece := range pieces {
 		switch piece {
 		case fieldSlot:
-			page.pieces[i] = field
+			piece = field
 		case siteSlot:
-			page.pieces[i] = site
+			piece = site
 		}
-		page.size += len(page.pieces[i])
+		body = append(body, piece...)
 	}
-	return page
+	return filledPage{body, policy}
 }
 
 // asText also escapes the brace, on which Caddy's templates would act.

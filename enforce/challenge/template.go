@@ -64,6 +64,7 @@ func ParsePage(source string) (*Page, error) {
 		if err != nil {
 			return nil, err
 		}
+		page.size = max(page.size, len(strings.Join(page.texts[data], "")))
 	}
 	return page, nil
 }
