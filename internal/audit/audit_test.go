@@ -77,7 +77,9 @@ func TestReport(t *testing.T) {
 	equal(t, "its rules", fmt.Sprint(gpt.Rules), "[{Disallow: / 2 {2 2 0}}]")
 	equal(t, "unnamed", []any{len(report.Unnamed), report.Unnamed[0].Name, report.Approximate, len(report.Hosts)}, []any{1, "LampBot", false, 0})
 	equal(t, "timeline", report.Timeline, stats.Timeline{Seconds: 6 * 3600, Periods: []stats.Period{
-		{Start: start, Checkable: 1, Crawlers: 1}, {Start: start.Add(day), WouldRefuse: 1, Denied: 1}, {Start: start.Add(30 * day), WouldRefuse: 1},
+		{Start: start, Browsers: 1, Bots: 1, Checkable: 1, Crawlers: 1},
+		{Start: start.Add(day), Bots: 2, WouldRefuse: 1, Denied: 1},
+		{Start: start.Add(30 * day), Bots: 1, WouldRefuse: 1},
 	}})
 }
 

@@ -17,16 +17,10 @@ type Report struct {
 	NoTime       int64    `json:"no_time"`       // requests whose time could not be read
 	GuessedPages int64    `json:"guessed_pages"` // the part of Checks that is from lines without headers
 
-	Hosts []Host `json:"hosts,omitempty"` // only if there are several; the busiest first
+	Hosts []stats.HostReport `json:"hosts,omitempty"` // only if there are several; the busiest first
 
 	// SharedFile names the hosts that were all judged by one file that was given for no host.
 	SharedFile []string `json:"hosts_sharing_robots,omitempty"`
-}
-
-// A Host is the part of a Report that is about one host. Its name is "" for lines that record none.
-type Host struct {
-	stats.HostReport
-	Robots string `json:"robots"`
 }
 
 // LeftOut counts the lines that are not in a Report.
@@ -80,7 +74,8 @@ func (a *Audit) Report() (*Report, error) {
 	report.Advice = []stats.Advice{}
 	for _, host := range a.byHost.Reports(a.setupOf) {
 		file := a.fileFor(host.Host)
-		report.Hosts = append(report.Hosts, Host{host, file.Policy.Source})
+		host.Robots = file.Policy.Source
+		report.Hosts = append(report.Hosts, host)
 		if file.Host == "" && host.Host != "" && file.Policy.Source != "" {
 			report.SharedFile = append(report.SharedFile, host.Host)
 		}

@@ -42,8 +42,8 @@ func requestLayers(p stats.Period) []layer {
 		{Class: "spared", Name: "would be refused", Value: p.WouldRefuse},
 		{Class: "challenged", Name: "browsers on disallowed pages", Value: p.Checkable},
 		{Class: "crawlers", Name: "allowed crawlers", Value: p.Crawlers},
-		{Class: "tools", Name: "services and tools", Value: p.Tools},
-		{Class: "browsers", Name: "other browsers", Value: p.Browsers},
+		{Class: "tools", Name: "services and tools", Value: p.Services + p.Tools},
+		{Class: "browsers", Name: "other browsers", Value: p.OtherBrowsers},
 	}
 }
 

@@ -121,7 +121,7 @@ func TestIsAuditPage(t *testing.T) {
 func TestStatusSaysWhatIsEnforced(t *testing.T) {
 	noFile := stats.Source{Role: stats.Rules, Source: "http://a.test/robots.txt", NoFile: true, Loaded: now, Note: "the answer was 401"}
 	file := stats.Source{Role: stats.Rules, Source: "http://a.test/robots.txt", For: "Googlebot", Loaded: now, Groups: 1, Rules: 2}
-	hour := &stats.Report{Sums: stats.Sums{Usage: stats.Usage{Requests: 30}}, Advice: []stats.Advice{{Kind: stats.AddBlock, Place: stats.InDirective, Lines: []string{"block seo"}, Bots: []string{"AhrefsBot"}, Requests: 12}}}
+	hour := &stats.Report{Sums: stats.Sums{Usage: stats.Usage{Requests: 30}}, Advice: []stats.Advice{{Kind: stats.AddBlock, Place: stats.InDirective, Lines: []string{"block seo"}, Bots: []string{"AhrefsBot"}, Cost: stats.Cost{Requests: 12}}}}
 	for _, c := range []struct {
 		site        stats.SiteStatus
 		says, omits string

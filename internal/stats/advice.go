@@ -64,14 +64,12 @@ type Advice struct {
 	Purpose string   `json:"purpose,omitempty"` // of a block that is not for one name
 	Bots    []string `json:"bots,omitempty"`    // the busiest of those that it is about
 
-	Requests int64         `json:"requests"`
-	Browsers int64         `json:"browsers,omitempty"` // the part of a starter's requests that only the challenge stops
-	Bytes    int64         `json:"bytes"`
-	Backend  time.Duration `json:"backend_ns"`
+	Cost
+	Browsers int64 `json:"browsers,omitempty"` // the part of a starter's requests that only the challenge stops
 }
 
-func (c cost) advice(kind AdviceKind, lines ...string) Advice {
-	return Advice{Kind: kind, Place: InDirective, Lines: append([]string{}, lines...), Requests: c.requests, Bytes: c.bytes, Backend: c.backend}
+func (c Cost) advice(kind AdviceKind, lines ...string) Advice {
+	return Advice{Kind: kind, Place: InDirective, Lines: append([]string{}, lines...), Cost: c}
 }
 
 // advise returns the advice about the most work first.
@@ -88,15 +86,15 @@ func (t *Tally) advise(setup *Setup) []Advice {
 	})
 	advice = append(advice, t.adviseProxy(setup)...)
 	if bots := &t.sums.ByBots; setup.DryRun && bots.WouldRefuse() > 0 {
-		advice = append(advice, cost{requests: bots.WouldRefuse(), bytes: bots.WouldDenyBytes, backend: bots.WouldDenyBackend}.advice(StartEnforcing))
+		advice = append(advice, Cost{Requests: bots.WouldRefuse(), Bytes: bots.WouldDenyBytes, Backend: bots.WouldDenyBackend}.advice(StartEnforcing))
 	}
 	return append([]Advice{}, advice...)
 }
 
 // adviseChallenge also counts the browsers on the pages that a starter would disallow.
-func (t *Tally) adviseChallenge(setup *Setup, browsers cost) []Advice {
+func (t *Tally) adviseChallenge(setup *Setup, browsers Cost) []Advice {
 	browsers.add(&t.evidence.unchecked)
-	if setup.Challenge || browsers.requests < minRequests {
+	if setup.Challenge || browsers.Requests < minRequests {
 		return nil
 	}
 	return []Advice{browsers.advice(AddChallenge, "challenge")}
@@ -104,10 +102,10 @@ func (t *Tally) adviseChallenge(setup *Setup, browsers cost) []Advice {
 
 // adviseThrottle counts tools and services only if some are to become crawlers, as no others ever wait.
 func (t *Tally) adviseThrottle(setup *Setup, withTools bool) []Advice {
-	var sum cost
+	var sum Cost
 	var lines []string
 	crowded := &t.evidence.crowded
-	if browsers := &crowded[agent.Person]; browsers.requests >= minRequests && (!setup.Challenge || !setup.Throttle) {
+	if browsers := &crowded[agent.Person]; browsers.Requests >= minRequests && (!setup.Challenge || !setup.Throttle) {
 		sum.add(browsers)
 		if !setup.Challenge {
 			lines = append(lines, "challenge")
@@ -121,17 +119,17 @@ func (t *Tally) adviseThrottle(setup *Setup, withTools bool) []Advice {
 		}
 		lines = append(lines, "throttle 2") // That suits the smallest apps, such as php-fpm with its default of 5 workers.
 	}
-	if sum.requests < minRequests {
+	if sum.Requests < minRequests {
 		return nil
 	}
 	return []Advice{sum.advice(AddThrottle, lines...)}
 }
 
 func (t *Tally) adviseProxy(setup *Setup) []Advice {
-	for network, c := range t.evidence.proxies.all() {
+	for _, proxy := range t.evidence.proxies.rows {
 		// A few, such as a local health check, may come directly.
-		if c.requests >= max(minRequests, t.sums.Requests*9/10) && c.wentOnAfter(setup.Reloaded) {
-			a := c.advice(TrustProxy, "servers {", "    trusted_proxies static "+network, "}")
+		if c := proxy.value; c.Requests >= max(minRequests, t.sums.Requests*9/10) && c.wentOnAfter(setup.Reloaded) {
+			a := c.advice(TrustProxy, "servers {", "    trusted_proxies static "+proxy.key.String(), "}")
 			a.Place = InGlobalOptions
 			return []Advice{a}
 		}

@@ -18,27 +18,31 @@ func isBlockable(d *enforce.Decision) bool {
 		(d.Choice != enforce.ByName || d.Rule.Effect != robots.Allow)
 }
 
-// choose returns the names of the bots that are wanted, the busiest first, and what each has cost.
-func (bs *bots) choose(wanted func(name string, b *bot) bool) (names []string, costs map[string]cost) {
-	costs = map[string]cost{}
-	for name, b := range bs.all {
-		if b.blockable.requests > 0 && wanted(name, b) {
-			names, costs[name] = append(names, name), b.blockable
-		}
-	}
-	slices.SortFunc(names, func(a, b string) int {
-		return cmp.Or(cmp.Compare(costs[b].requests, costs[a].requests), cmp.Compare(a, b))
-	})
-	return names, costs
+// A namedBot is a row with its key.
+type namedBot struct {
+	name string
+	*bot
 }
 
-func adviceAbout(names []string, costs map[string]cost, kind AdviceKind, line string) Advice {
-	var sum cost
-	for _, name := range names {
-		sum.add(new(costs[name]))
+// choose returns the bots that got through and are wanted, the busiest first.
+func (bs *bots) choose(wanted func(namedBot) bool) (found []namedBot) {
+	for name, b := range bs.all {
+		if s := (namedBot{name, b}); b.blockable.Requests > 0 && wanted(s) {
+			found = append(found, s)
+		}
 	}
-	a := sum.advice(kind, line)
-	a.Bots = names
+	slices.SortFunc(found, func(a, b namedBot) int {
+		return cmp.Or(cmp.Compare(b.blockable.Requests, a.blockable.Requests), cmp.Compare(a.name, b.name))
+	})
+	return found
+}
+
+func adviceAbout(kind AdviceKind, line string, bots ...namedBot) Advice {
+	a := Cost{}.advice(kind, line)
+	for _, b := range bots {
+		a.Cost.add(&b.blockable)
+		a.Bots = append(a.Bots, b.name)
+	}
 	return a
 }
 
@@ -46,20 +50,17 @@ func adviceAbout(names []string, costs map[string]cost, kind AdviceKind, line st
 // costly crawlers that the site does not seem to need.
 func (t *Tally) adviseBlock(setup *Setup) (advice []Advice) {
 	for _, purpose := range []agent.Purpose{agent.AITraining, agent.SEO} {
-		names, costs := t.bots.choose(func(name string, b *bot) bool {
-			return b.client != nil && b.client.Purpose == purpose && !setup.blocks(name, b)
-		})
-		a := adviceAbout(names, costs, AddBlock, "block "+purpose.String())
+		bots := t.bots.choose(func(b namedBot) bool { return b.client != nil && b.client.Purpose == purpose && !setup.blocks(b) })
+		a := adviceAbout(AddBlock, "block "+purpose.String(), bots...)
 		a.Purpose = purpose.String()
-		if (cost{requests: a.Requests, bytes: a.Bytes, backend: a.Backend}).isPartOf(&t.sums.ByBots, minShare) {
+		if a.isPartOf(&t.sums.ByBots, minShare) {
 			advice = append(advice, a)
 		}
 	}
-	names, costs := t.bots.choose(func(name string, b *bot) bool {
-		return b.blockable.isPartOf(&t.sums.ByBots, nameShare) && !setup.blocks(name, b) && b.isExpendable(name) && isSafeToBlock(name)
-	})
-	for _, name := range names {
-		advice = append(advice, adviceAbout([]string{name}, costs, AddBlock, "block "+name))
+	for _, b := range t.bots.choose(namedBot.isExpendable) {
+		if b.blockable.isPartOf(&t.sums.ByBots, nameShare) && !setup.blocks(b) && isSafeToBlock(b.name) {
+			advice = append(advice, adviceAbout(AddBlock, "block "+b.name, b))
+		}
 	}
 
 	// The block option needs to publish its group. Without that, the owner must write it.
@@ -72,11 +73,11 @@ func (t *Tally) adviseBlock(setup *Setup) (advice []Advice) {
 }
 
 // blocks reports whether a bot that got through earlier is now kept out.
-func (s *Setup) blocks(name string, b *bot) bool {
+func (s *Setup) blocks(b namedBot) bool {
 	if s.ServeOff {
 		return !b.blockable.wentOnAfter(s.RulesChanged)
 	}
-	return has(s.Block, name) || b.client != nil && (has(s.Block, b.client.Purpose.String()) || b.client.Purpose.IsAI() && has(s.Block, "ai"))
+	return has(s.Block, b.name) || b.client != nil && (has(s.Block, b.client.Purpose.String()) || b.client.Purpose.IsAI() && has(s.Block, "ai"))
 }
 
 func has(words []string, word string) bool {
@@ -85,11 +86,11 @@ func has(words []string, word string) bool {
 
 // isExpendable reports whether a crawler is surely no search engine. An unknown one that
 // reads robots.txt may be a new one, and one that has its own group is the owner's guest.
-func (b *bot) isExpendable(name string) bool {
+func (b namedBot) isExpendable() bool {
 	if b.client != nil {
 		return b.client.Purpose == agent.AISearch || b.client.Purpose == agent.AIAssistant || b.client.Purpose == agent.Data && !b.named
 	}
-	return b.kind == agent.Crawler && !b.named && !b.fetchedRobots && !strings.Contains(strings.ToLower(name), "search")
+	return b.kind == agent.Crawler && !b.named && !b.fetchedRobots && !strings.Contains(strings.ToLower(b.name), "search")
 }
 
 // isSafeToBlock reports whether "block name" stops that one crawler and no other.
@@ -116,18 +117,15 @@ var token = regexp.MustCompile(`^[\w-]{1,64}$`)
 // isToken reports whether a name means only itself, in a robots.txt and in a Caddyfile.
 func isToken(name string) bool { return token.MatchString(name) && robots.Name(name) == name }
 
-func (t *Tally) floods(b *bot) bool {
-	return b.pressure.flooded && b.blockable.isPartOf(&t.sums.Usage, nameShare)
+func (t *Tally) floods(b namedBot) bool {
+	return b.flood.flooded && b.blockable.isPartOf(&t.sums.Usage, nameShare)
 }
 
 // adviseCrawlers advises treating a tool or a service that floods as a crawler.
 func (t *Tally) adviseCrawlers(setup *Setup) (advice []Advice) {
-	names, costs := t.bots.choose(func(name string, b *bot) bool {
-		return b.kind != agent.Crawler && t.floods(b) && isToken(name) && !has(setup.Crawlers, name)
-	})
-	for _, name := range names {
-		if _, err := agent.NewReader(name); err == nil {
-			advice = append(advice, adviceAbout([]string{name}, costs, AddCrawlers, "crawlers "+name))
+	for _, b := range t.bots.choose(t.floods) {
+		if _, err := agent.NewReader(b.name); err == nil && b.kind != agent.Crawler && isToken(b.name) && !has(setup.Crawlers, b.name) {
+			advice = append(advice, adviceAbout(AddCrawlers, "crawlers "+b.name, b))
 		}
 	}
 	return advice
@@ -135,11 +133,11 @@ func (t *Tally) adviseCrawlers(setup *Setup) (advice []Advice) {
 
 // adviseVerify advises proving a search engine's name that floods, since the real ones rarely do.
 func (t *Tally) adviseVerify(setup *Setup) []Advice {
-	names, costs := t.bots.choose(func(_ string, b *bot) bool {
+	bots := t.bots.choose(func(b namedBot) bool {
 		return b.client != nil && b.client.Purpose == agent.Search && len(b.client.Ranges)+len(b.client.Domains) > 0 && t.floods(b)
 	})
-	if setup.Verify || len(names) == 0 {
+	if setup.Verify || len(bots) == 0 {
 		return nil
 	}
-	return []Advice{adviceAbout(names, costs, AddVerify, "verify")}
+	return []Advice{adviceAbout(AddVerify, "verify", bots...)}
 }

@@ -152,7 +152,7 @@ func TestAdviceLines(t *testing.T) {
 
 func TestAdviceToEndADryRun(t *testing.T) {
 	tally := tallyOf("User-agent: *\nDisallow: /", repeated(3, bingbot, "/"), func(i int, e *Event) { e.Refused = i == 0 })
-	equal(t, "in a dry run", tally.Report(Setup{DryRun: true}).Advice, []Advice{{Kind: StartEnforcing, Place: InDirective, Lines: []string{}, Requests: 2}})
+	equal(t, "in a dry run", tally.Report(Setup{DryRun: true}).Advice, []Advice{{Kind: StartEnforcing, Place: InDirective, Lines: []string{}, Cost: Cost{Requests: 2}}})
 	equal(t, "after it", tally.Report(Setup{}).Advice, []Advice{})
 }
 

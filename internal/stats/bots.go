@@ -3,7 +3,6 @@ package stats
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -25,10 +24,18 @@ const (
 // bots is the tables that have a row for each bot, or for each of its items.
 type bots struct {
 	// They are apart so that invented names cannot push out a quiet search engine.
-	catalogued, strangers table[bot]
+	catalogued, unknown table[textKey, bot]
 
-	patterns, paths, rules table[Hits] // under an itemKey
+	patterns, paths, rules table[itemKey, Hits]
 }
+
+// An itemKey is a pattern, a path or a rule of one bot.
+type itemKey struct {
+	bot, text string
+	line      int
+}
+
+func (k itemKey) clone() itemKey { return itemKey{strings.Clone(k.bot), strings.Clone(k.text), k.line} }
 
 // A bot is the row of one name.
 type bot struct {
@@ -41,8 +48,8 @@ type bot struct {
 	verified, impostors int64
 	lastSeen            int64 // in Unix time
 
-	blockable cost // what block would have stopped
-	pressure  pressure
+	blockable Cost // what block would have stopped
+	flood     floodMeter
 }
 
 func (b bot) weight() int64 { return b.Requests }
@@ -60,32 +67,28 @@ func nameOf(e *Event) string {
 }
 
 func (t *Tally) addToBot(e *Event, u *Usage) {
-	name, rows := nameOf(e), &t.bots.strangers
+	name, rows := nameOf(e), &t.bots.unknown
 	if e.Client != nil {
 		rows = &t.bots.catalogued
 	}
-	rows.get(name, t.size).count(e, u)
+	rows.get(textKey(name), t.size).count(e, u)
 	if e.Weight == 0 {
 		return
 	}
 
 	hits, size := Hits{e.Weight, u.ToDeny * e.Weight, u.Refused * e.Weight}, itemsPerBot*t.size
-	t.bots.patterns.get(itemKey(name, 0, e.URL.pattern), size).add(&hits)
+	t.bots.patterns.get(itemKey{bot: name, text: e.URL.pattern}, size).add(&hits)
 	if t.keepsPaths {
-		t.bots.paths.get(itemKey(name, 0, cmp.Or(enforce.PathOf(e.Target), e.Target)), size).add(&hits)
+		path := cmp.Or(enforce.PathOf(e.Target), e.Target)
+		t.bots.paths.get(itemKey{bot: name, text: safetext.Clip(path, maxText)}, size).add(&hits)
 	}
 	if e.Decision.Verdict != enforce.Allow {
 		rule, line := e.Decision.Reason()
 		if e.Decision.Source == enforce.BlockSource && e.Decision.Cause == enforce.Rules {
 			rule, line = "Disallow: / (block)", 0
 		}
-		t.bots.rules.get(itemKey(name, line, rule), size).add(&hits)
+		t.bots.rules.get(itemKey{name, safetext.Clip(rule, maxText), line}, size).add(&hits)
 	}
-}
-
-// itemKey joins its parts by line ends, which no name has.
-func itemKey(bot string, line int, text string) string {
-	return bot + "\n" + strconv.Itoa(line) + "\n" + safetext.Clip(text, maxText)
 }
 
 func (b *bot) count(e *Event, u *Usage) {
@@ -106,7 +109,7 @@ func (b *bot) count(e *Event, u *Usage) {
 	}
 	if e.Weight > 0 && !readsRules && isBlockable(d) {
 		b.blockable.count(e)
-		b.pressure.count(e)
+		b.flood.count(e)
 	}
 }
 
@@ -120,12 +123,12 @@ func (b *bot) add(more *bot) {
 	b.impostors += more.impostors
 	b.fetchedRobots = b.fetchedRobots || more.fetchedRobots
 	b.blockable.add(&more.blockable)
-	b.pressure.flooded = b.pressure.flooded || more.pressure.flooded
+	b.flood.flooded = b.flood.flooded || more.flood.flooded
 }
 
 func (bs *bots) merge(from *bots) {
 	bs.catalogued.merge(&from.catalogued, (*bot).add)
-	bs.strangers.merge(&from.strangers, (*bot).add)
+	bs.unknown.merge(&from.unknown, (*bot).add)
 	bs.patterns.merge(&from.patterns, (*Hits).add)
 	bs.paths.merge(&from.paths, (*Hits).add)
 	bs.rules.merge(&from.rules, (*Hits).add)
@@ -133,32 +136,36 @@ func (bs *bots) merge(from *bots) {
 
 func (bs *bots) trim(size int) {
 	bs.catalogued.trim(size)
-	bs.strangers.trim(size)
+	bs.unknown.trim(size)
 	bs.patterns.trim(itemsPerBot * size)
 	bs.rules.trim(itemsPerBot * size)
 }
 
 func (bs *bots) forgot() bool {
-	return bs.catalogued.forgotten+bs.strangers.forgotten+bs.patterns.forgotten+bs.paths.forgotten+bs.rules.forgotten > 0
+	return bs.catalogued.forgotten+bs.unknown.forgotten+bs.patterns.forgotten+bs.paths.forgotten+bs.rules.forgotten > 0
 }
 
 // all yields each bot's name and row, in no order.
 func (bs *bots) all(yield func(string, *bot) bool) {
-	for _, rows := range []*table[bot]{&bs.catalogued, &bs.strangers} {
-		for name, b := range rows.all() {
-			if !yield(name, b) {
+	for _, rows := range [][]row[textKey, bot]{bs.catalogued.rows, bs.unknown.rows} {
+		for i := range rows {
+			if !yield(string(rows[i].key), &rows[i].value) {
 				return
 			}
 		}
 	}
 }
 
-// markReaders notes which of the bots have read robots.txt at another time.
-func (bs *bots) markReaders(other *bots) {
-	for name, b := range other.all {
-		if r := cmp.Or(bs.catalogued.find(name), bs.strangers.find(name)); r != nil && b.fetchedRobots {
-			r.value.fetchedRobots = true
+// markReaders notes which of the bots have read robots.txt in other parts.
+func (bs *bots) markReaders(parts []part) {
+	readers := map[string]bool{}
+	for _, p := range parts {
+		for name, b := range p.bots.all {
+			readers[name] = readers[name] || b.fetchedRobots
 		}
+	}
+	for name, b := range bs.all {
+		b.fetchedRobots = b.fetchedRobots || readers[name]
 	}
 }
 
@@ -193,13 +200,10 @@ func Busiest(a, b Bot) int {
 }
 
 // itemsByBot returns the busiest few items of each bot.
-func itemsByBot(t *table[Hits]) map[string][]Item {
+func itemsByBot(t *table[itemKey, Hits]) map[string][]Item {
 	byBot := map[string][]Item{}
-	for key, hits := range t.all() {
-		bot, rest, _ := strings.Cut(key, "\n")
-		number, text, _ := strings.Cut(rest, "\n")
-		line, _ := strconv.Atoi(number)
-		byBot[bot] = append(byBot[bot], Item{text, line, *hits})
+	for _, r := range t.rows {
+		byBot[r.key.bot] = append(byBot[r.key.bot], Item{r.key.text, r.key.line, r.value})
 	}
 	for bot, items := range byBot {
 		slices.SortFunc(items, func(a, b Item) int {

@@ -1,11 +1,12 @@
 package stats
 
 import (
-	"maps"
+	"strings"
 	"time"
 
 	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
+	"github.com/caddyrobots/caddy-robots/examples/starters"
 	"github.com/caddyrobots/caddy-robots/robots"
 )
 
@@ -14,16 +15,24 @@ const slowAnswer, crowd = 500 * time.Millisecond, 5
 
 // evidence is what advice rests on: the requests that each change would have met.
 type evidence struct {
-	apps      map[string]bool // the starters whose app has shown itself
-	starters  table[cost]     // under a starter's name, a group and a rule; browsers have no group
-	unchecked cost            // browsers on disallowed pages, with no challenge
-	crowded   [agent.Crawler + 1]cost
-	proxies   table[cost] // under their network
+	apps      table[textKey, Cost] // the requests that showed a starter's app
+	starters  table[starterKey, Cost]
+	unchecked Cost                    // browsers on disallowed pages, with no challenge
+	crowded   [agent.Crawler + 1]Cost // by the kind of client
+	proxies   table[networkKey, Cost]
 }
+
+// A starterKey is one rule of a starter, in the group that needs it. Browsers have no group.
+type starterKey struct {
+	starter     *starters.Starter
+	group, rule string
+}
+
+func (k starterKey) clone() starterKey { return starterKey{k.starter, strings.Clone(k.group), k.rule} }
 
 func (ev *evidence) add(e *Event, open int64, size int) {
 	if e.ViaProxy && e.Addr.IsValid() {
-		ev.proxies.get(networkOf(e.Addr).String(), size).count(e)
+		ev.proxies.get(networkOf(e.Addr), size).count(e)
 	}
 	if e.Refused || !enforce.IsRead(e.Method) {
 		return
@@ -39,11 +48,11 @@ func (ev *evidence) add(e *Event, open int64, size int) {
 	}
 	for _, m := range e.URL.starters {
 		if m.IsSign {
-			ev.noteApps(map[string]bool{m.Name: true})
+			ev.apps.get(textKey(m.Name), size).count(e)
 		}
 		// The longer rule wins, so the starter's must be longer than an Allow that matched.
 		if group, ok := groupThatAllows(e); ok && len(m.Disallow) > len(e.Decision.Rule.Pattern) {
-			ev.starters.get(m.Name+"\n"+group+"\n"+m.Disallow, size).count(e)
+			ev.starters.get(starterKey{m.Starter, group, m.Disallow}, size).count(e)
 		}
 	}
 }
@@ -68,73 +77,37 @@ func groupThatAllows(e *Event) (group string, ok bool) {
 	return "", false
 }
 
-func (ev *evidence) noteApps(apps map[string]bool) {
-	if ev.apps == nil {
-		ev.apps = map[string]bool{}
-	}
-	maps.Copy(ev.apps, apps)
-}
-
 func (ev *evidence) merge(from *evidence) {
-	ev.noteApps(from.apps)
-	ev.starters.merge(&from.starters, (*cost).add)
+	ev.apps.merge(&from.apps, (*Cost).add)
+	ev.starters.merge(&from.starters, (*Cost).add)
 	ev.unchecked.add(&from.unchecked)
 	for kind := range ev.crowded {
 		ev.crowded[kind].add(&from.crowded[kind])
 	}
-	ev.proxies.merge(&from.proxies, (*cost).add)
+	ev.proxies.merge(&from.proxies, (*Cost).add)
 }
 
 func (ev *evidence) trim(size int) {
+	ev.apps.trim(size)
 	ev.starters.trim(size)
 	ev.proxies.trim(topNetworks)
 }
 
-// A cost is what some requests took from the site.
-type cost struct {
-	requests, bytes int64
-	backend         time.Duration
-	last            int64 // the time of the latest, in Unix milliseconds
-}
-
-func (c cost) weight() int64 { return c.requests + c.backend.Milliseconds() }
-
-func (c *cost) count(e *Event) {
-	u := e.usage(e.Weight)
-	c.add(&cost{u.Requests, u.Bytes, u.Backend, e.Time.UnixMilli()})
-}
-
-func (c *cost) add(more *cost) {
-	c.requests += more.requests
-	c.bytes += more.bytes
-	c.backend += more.backend
-	c.last = max(c.last, more.last)
-}
-
-// wentOnAfter reports whether any of the requests came after a change, which so has not stopped them.
-func (c cost) wentOnAfter(change time.Time) bool { return c.last >= change.UnixMilli() }
-
-// isPartOf reports whether c is enough for advice, and at least one part in share of the whole by any measure.
-func (c cost) isPartOf(whole *Usage, share int64) bool {
-	return c.requests >= minRequests &&
-		(c.requests >= whole.Requests/share || c.bytes > whole.Bytes/share || c.backend > whole.Backend/time.Duration(share))
-}
-
-// A pressure tells a flood from a bot that is merely most of a quiet site's traffic, such as a monitor.
-type pressure struct {
+// A floodMeter tells a flood from a bot that is merely most of a quiet site's traffic, such as a monitor.
+type floodMeter struct {
 	minute  int64
 	busy    time.Duration
 	flooded bool // in some minute it read twice a second, or had a request open all the time
 }
 
-func (p *pressure) count(e *Event) {
+func (m *floodMeter) count(e *Event) {
 	if e.Time.IsZero() || !enforce.IsRead(e.Method) || e.URL.isAsset {
 		return
 	}
-	if minute := e.Time.Unix() / 60; minute != p.minute {
-		p.minute, p.busy = minute, 0
+	if minute := e.Time.Unix() / 60; minute != m.minute {
+		m.minute, m.busy = minute, 0
 	}
 	// One long download is no flood.
-	p.busy += min(max(e.Backend, time.Second/2), 5*time.Second) * time.Duration(e.Weight)
-	p.flooded = p.flooded || p.busy >= time.Minute
+	m.busy += min(max(e.Backend, time.Second/2), 5*time.Second) * time.Duration(e.Weight)
+	m.flooded = m.flooded || m.busy >= time.Minute
 }

@@ -53,7 +53,7 @@ type part struct {
 
 // NewLive returns a Live that counts from now.
 func NewLive(now time.Time) *Live {
-	return &Live{since: now, present: part{Hour.partAt(now.Unix()), Hour.newTally()}}
+	return &Live{since: now, totals: totals{byLabel: map[string]*[]Count{}}, present: part{Hour.partAt(now.Unix()), Hour.newTally()}}
 }
 
 // Weigh returns the Weight for the [Sample] of a request that has just come.
@@ -115,10 +115,7 @@ func (l *Live) Report(now time.Time, span Span, setup Setup) *Report {
 		sum.Merge(p.Tally)
 	}
 	sum.bots.trim(presentSize)
-	// An honest crawler reads robots.txt only about once a day.
-	for _, p := range day {
-		sum.bots.markReaders(&p.bots)
-	}
+	sum.bots.markReaders(day) // An honest crawler reads robots.txt only about once a day.
 	return l.dated(sum.Report(setup), now, span)
 }
 

@@ -54,7 +54,7 @@ func TestLiveReport(t *testing.T) {
 	equal(t, "networks", fmt.Sprint(r.Networks), "[{192.0.2.0/24 {12 4 1.57s {1 1 1 0}}} {2001:db8:1::/48 {1 1 10ms {0 0 0 1}}}]")
 	equal(t, "headers", r.Headers, []Header{{browser, Traffic{5, 5, 530 * time.Millisecond, r.Checks}}})
 	equal(t, "timeline", r.Timeline, Timeline{60, []Period{
-		{Start: start, Denied: 1, Limited: 1, Checkable: 4, Browsers: 1, Crawlers: 5, Tools: 1, Timed: 10, Backend: 1580 * time.Millisecond, Open: 2},
+		{Start: start, Browsers: 5, Bots: 8, Denied: 1, Limited: 1, Checkable: 4, OtherBrowsers: 1, Crawlers: 5, Tools: 1, Timed: 10, Backend: 1580 * time.Millisecond, Open: 2},
 	}})
 	equal(t, "the costliest pattern", r.Patterns[0].Text, "/slow/*")
 	equal(t, "the next", []any{r.Patterns[1].Text, r.Patterns[1].Requests, r.Patterns[1].Browsers}, []any{"/private/*", int64(5), int64(4)})

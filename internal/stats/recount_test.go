@@ -50,6 +50,7 @@ func recountOf(events []*Event, from time.Time, period time.Duration) recount {
 		c.add("network "+netip.PrefixFrom(e.Addr, 24).Masked().String(), 1)
 		c.add(fmt.Sprint("period ", e.Time.Truncate(period).Unix()), 1)
 		c.add(fmt.Sprint("backend in ", e.Time.Truncate(period).Unix()), int64(e.Backend))
+		c.add("in the chart", 1)
 		if e.Refused {
 			c.add("refused", 1)
 			c.add("refused in the chart", 1)
@@ -81,7 +82,8 @@ func figuresOf(r *Report) recount {
 		c.add("network "+n.Prefix.String(), n.Requests)
 	}
 	for _, p := range r.Timeline.Periods {
-		c.add(fmt.Sprint("period ", p.Start.Unix()), p.Requests())
+		c.add(fmt.Sprint("period ", p.Start.Unix()), p.Browsers+p.Bots)
+		c.add("in the chart", p.Throttled+p.WouldRefuse+p.Denied+p.Limited+p.Checkable+p.OtherBrowsers+p.Crawlers+p.Services+p.Tools)
 		c.add(fmt.Sprint("backend in ", p.Start.Unix()), int64(p.Backend))
 		c.add("refused in the chart", p.Denied+p.Limited+p.Throttled)
 	}

@@ -9,76 +9,65 @@ package stats
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 )
 
+// A key is cloned when it gets a row, as its text may be a piece of something large.
+type key[K any] interface {
+	comparable
+	clone() K
+}
+
+// A textKey is a name, a pattern or a header.
+type textKey string
+
+func (k textKey) clone() textKey { return textKey(strings.Clone(string(k))) }
+
 type weighed interface{ weight() int64 }
 
 // A table holds the heaviest of many rows. The zero table is empty.
-type table[V weighed] struct {
-	rows      []row[V]
-	index     map[string]int // nil until a key is looked up, so a table that is only read stays small
-	forgotten int64          // the most weight that a key without a row can have had
+type table[K key[K], V weighed] struct {
+	rows      []row[K, V]
+	index     map[K]int // nil until a key is looked up, so a table that is only read stays small
+	forgotten int64     // the most weight that a key without a row can have had
 }
 
-type row[V weighed] struct {
-	key    string
+type row[K any, V weighed] struct {
+	key    K
 	value  V
 	missed int64 // the most weight that the key can have had while it had no row
 }
 
-// find returns the row of a key, or nil. The pointer is good until the table next changes.
-func (t *table[V]) find(key string) *row[V] {
+// get returns the value under a key, which it adds if need be. The pointer is good until the table next changes.
+func (t *table[K, V]) get(k K, size int) *V {
+	if len(t.rows) >= 2*size {
+		t.forgetAllBut(size)
+	}
+	return &t.row(k).value
+}
+
+func (t *table[K, V]) row(k K) *row[K, V] {
 	if t.index == nil {
-		t.index = make(map[string]int, len(t.rows))
+		t.index = make(map[K]int, cap(t.rows))
 		for i := range t.rows {
 			t.index[t.rows[i].key] = i
 		}
 	}
-	if i, ok := t.index[key]; ok {
-		return &t.rows[i]
+	i, ok := t.index[k]
+	if !ok {
+		i = len(t.rows)
+		t.rows = append(t.rows, row[K, V]{key: k.clone(), missed: t.forgotten})
+		t.index[t.rows[i].key] = i
 	}
-	return nil
-}
-
-// get returns the value under key, which it adds if need be. It keeps no part of key.
-func (t *table[V]) get(key string, size int) *V {
-	if r := t.find(key); r != nil {
-		return &r.value
-	}
-	if len(t.rows) >= 2*size {
-		t.forgetAllBut(size)
-	}
-	return &t.insert(strings.Clone(key)).value
-}
-
-// insert follows a find of the same key.
-func (t *table[V]) insert(key string) *row[V] {
-	t.index[key] = len(t.rows)
-	t.rows = append(t.rows, row[V]{key: key, missed: t.forgotten})
-	return &t.rows[len(t.rows)-1]
-}
-
-func (t *table[V]) all() iter.Seq2[string, *V] {
-	return func(yield func(string, *V) bool) {
-		for i := range t.rows {
-			if !yield(t.rows[i].key, &t.rows[i].value) {
-				return
-			}
-		}
-	}
+	return &t.rows[i]
 }
 
 // merge adds all rows of another table, however many that makes.
-func (t *table[V]) merge(from *table[V], add func(to, from *V)) {
+func (t *table[K, V]) merge(from *table[K, V], add func(to, from *V)) {
 	for i := range from.rows {
 		source := &from.rows[i]
-		r := t.find(source.key)
-		if r == nil {
-			r = t.insert(source.key)
-		}
+		r := t.row(source.key)
 		add(&r.value, &source.value)
 		r.missed += source.missed - from.forgotten
 	}
@@ -89,43 +78,42 @@ func (t *table[V]) merge(from *table[V], add func(to, from *V)) {
 	t.forgotten += from.forgotten
 }
 
-// forgetAllBut keeps the n heaviest rows.
-func (t *table[V]) forgetAllBut(n int) {
-	// Rows are large, so their ranks are sorted in place of them.
-	type rank struct {
-		weight int64
-		row    int
-	}
-	ranks := make([]rank, len(t.rows))
+// forgetAllBut keeps the n heaviest rows. Among equals it keeps the newest.
+func (t *table[K, V]) forgetAllBut(n int) {
+	ranks := make([]int64, len(t.rows))
 	for i := range t.rows {
-		ranks[i] = rank{t.rows[i].value.weight() + t.rows[i].missed, i}
+		ranks[i] = t.rows[i].value.weight() + t.rows[i].missed
 	}
-	slices.SortFunc(ranks, func(a, b rank) int { return cmp.Compare(b.weight, a.weight) })
-	for _, r := range ranks[n:] {
-		t.forgotten = max(t.forgotten, r.weight)
-		t.rows[r.row].missed = -1
+	lightest := slices.Sorted(slices.Values(ranks))[:len(ranks)-n]
+	limit := lightest[len(lightest)-1]
+	equals := len(lightest) - slices.Index(lightest, limit)
+
+	kept := t.rows[:0]
+	for i, rank := range ranks {
+		if rank == limit && equals > 0 {
+			equals--
+		} else if rank >= limit {
+			kept = append(kept, t.rows[i])
+		}
 	}
-	t.rows = slices.DeleteFunc(t.rows, func(r row[V]) bool { return r.missed < 0 })
-	clear(t.index)
-	for i := range t.rows {
-		t.index[t.rows[i].key] = i
-	}
+	clear(t.rows[n:])
+	t.rows, t.index, t.forgotten = kept, nil, max(t.forgotten, limit)
 }
 
 // trim keeps at most n rows, and frees what only a growing table needs.
-func (t *table[V]) trim(n int) {
+func (t *table[K, V]) trim(n int) {
 	if len(t.rows) > n {
 		t.forgetAllBut(n)
 	}
 	t.rows, t.index = slices.Clone(t.rows), nil
 }
 
-// list returns the first n of a table's rows in some order, each as read makes it.
-func list[V weighed, R any](t *table[V], n int, read func(key string, value *V) R, order func(a, b R) int) []R {
-	result := make([]R, 0, len(t.rows))
-	for key, value := range t.all() {
-		result = append(result, read(key, value))
+// heaviest returns the n heaviest rows of a table, each as read makes it.
+func heaviest[K key[K], V weighed, R any](t *table[K, V], n int, read func(K, V) R) []R {
+	rows := slices.SortedStableFunc(slices.Values(t.rows), func(a, b row[K, V]) int { return cmp.Compare(b.value.weight(), a.value.weight()) })
+	result := []R{}
+	for _, r := range rows[:min(len(rows), n)] {
+		result = append(result, read(r.key, r.value))
 	}
-	slices.SortStableFunc(result, order)
-	return slices.Clone(result[:min(len(result), n)])
+	return result
 }

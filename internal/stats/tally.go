@@ -31,12 +31,13 @@ type Tally struct {
 	sampled     bool
 	first, last int64 // in Unix time, or 0
 	timeline    Timeline
-	load        *load // nil until a request has a backend time
+	busy        *busySeconds // nil until a request has a backend time
 
-	bots              bots
-	patterns          table[Pattern]
-	networks, headers table[Traffic]
-	evidence          evidence
+	bots     bots
+	patterns table[textKey, Pattern]
+	networks table[networkKey, Traffic]
+	headers  table[textKey, Traffic]
+	evidence evidence
 }
 
 // NewTally returns an empty Tally whose tables have that size. If keepsPaths
@@ -79,10 +80,10 @@ func (t *Tally) addToTimeline(e *Event, u *Usage) (open int64) {
 	if u.Timed == 0 {
 		return 0
 	}
-	if t.load == nil {
-		t.load = new(load)
+	if t.busy == nil {
+		t.busy = new(busySeconds)
 	}
-	open = t.load.add(e.Time, e.Backend, e.Weight)
+	open = t.busy.add(e.Time, e.Backend, e.Weight)
 	period.Open = max(period.Open, open)
 	return open
 }
@@ -92,23 +93,26 @@ func (t *Tally) addSample(e *Event) {
 	traffic := Traffic{Requests: u.Requests, Backend: u.Backend, Checks: e.checks(e.Weight)}
 	if e.isBrowser() {
 		traffic.Browsers = u.Requests
-		t.headers.get(safetext.Clip(e.UserAgent, maxText), t.size).add(&traffic)
+		t.headers.get(textKey(safetext.Clip(e.UserAgent, maxText)), t.size).add(&traffic)
 	}
 	if e.Addr.IsValid() {
-		key := networkOf(e.Addr).Addr().As16()
-		t.networks.get(string(key[:]), t.size).add(&traffic)
+		t.networks.get(networkOf(e.Addr), t.size).add(&traffic)
 	}
-	t.patterns.get(e.URL.pattern, t.size).add(&Pattern{Usage: u, Browsers: traffic.Browsers})
+	t.patterns.get(textKey(e.URL.pattern), t.size).add(&Pattern{Usage: u, Browsers: traffic.Browsers})
 }
 
-func networkOf(addr netip.Addr) netip.Prefix {
+type networkKey struct{ netip.Prefix }
+
+func (k networkKey) clone() networkKey { return k }
+
+func networkOf(addr netip.Addr) networkKey {
 	addr = addr.Unmap()
 	bits := 48
 	if addr.Is4() {
 		bits = 24
 	}
 	prefix, _ := addr.Prefix(bits) // Those lengths fit.
-	return prefix
+	return networkKey{prefix}
 }
 
 // Merge adds all that another Tally has counted, with no regard for its own size.
@@ -126,7 +130,7 @@ func (t *Tally) Merge(from *Tally) {
 
 // trim makes a Tally that is complete small, since a server may have thousands.
 func (t *Tally) trim(size int) {
-	t.load = nil
+	t.busy = nil
 	t.timeline.Periods = slices.Clone(t.timeline.Periods)
 	t.bots.trim(size)
 	t.patterns.trim(size)
@@ -150,18 +154,9 @@ func (t *Tally) Report(setup Setup) *Report {
 		r.From, r.To = time.Unix(t.first, 0).UTC(), time.Unix(t.last, 0).UTC()
 	}
 	r.Bots, r.Unnamed = t.bots.report()
-	r.Patterns = list(&t.patterns, topPatterns,
-		func(key string, p *Pattern) Pattern { return Pattern{key, p.Usage, p.Browsers} },
-		func(a, b Pattern) int {
-			return cmp.Or(cmp.Compare(b.Backend, a.Backend), cmp.Compare(b.Requests, a.Requests))
-		})
-	r.Networks = list(&t.networks, topNetworks,
-		func(key string, traffic *Traffic) Network {
-			return Network{networkOf(netip.AddrFrom16([16]byte([]byte(key)))), *traffic}
-		},
-		func(a, b Network) int { return cmp.Compare(b.Requests, a.Requests) })
-	r.Headers = list(&t.headers, topHeaders,
-		func(key string, traffic *Traffic) Header { return Header{key, *traffic} },
-		func(a, b Header) int { return cmp.Compare(b.Requests, a.Requests) })
+	r.Networks = heaviest(&t.networks, topNetworks, func(k networkKey, traffic Traffic) Network { return Network{k.Prefix, traffic} })
+	r.Headers = heaviest(&t.headers, topHeaders, func(k textKey, traffic Traffic) Header { return Header{string(k), traffic} })
+	r.Patterns = heaviest(&t.patterns, topPatterns, func(k textKey, p Pattern) Pattern { return Pattern{string(k), p.Usage, p.Browsers} })
+	slices.SortStableFunc(r.Patterns, func(a, b Pattern) int { return cmp.Compare(b.Backend, a.Backend) })
 	return r
 }

@@ -25,27 +25,31 @@ type Timeline struct {
 type Period struct {
 	Start time.Time `json:"start"`
 
+	Browsers int64 `json:"people"`
+	Bots     int64 `json:"bots"`
+
 	// Each request is in the first of these that fits it.
-	Throttled   int64 `json:"throttled"`
-	WouldRefuse int64 `json:"would_refuse"`
-	Denied      int64 `json:"denied"`
-	Limited     int64 `json:"limited"`
-	Checkable   int64 `json:"disallowed_pages"` // that browsers asked for
-	Browsers    int64 `json:"browsers"`
-	Crawlers    int64 `json:"crawlers"`
-	Tools       int64 `json:"services_and_tools"`
+	Throttled     int64 `json:"throttled"`
+	WouldRefuse   int64 `json:"would_refuse"`
+	Denied        int64 `json:"denied"`
+	Limited       int64 `json:"limited"`
+	Checkable     int64 `json:"challenged"` // browsers on disallowed pages
+	OtherBrowsers int64 `json:"other_browsers"`
+	Crawlers      int64 `json:"crawlers"`
+	Services      int64 `json:"services"`
+	Tools         int64 `json:"tools"`
 
 	Timed   int64         `json:"timed"`
 	Backend time.Duration `json:"backend_ns"`
 	Open    int64         `json:"open"` // the requests at the site at once, on average in the busiest second
 }
 
-// Requests returns the number of all requests.
-func (p *Period) Requests() int64 {
-	return p.Throttled + p.WouldRefuse + p.Denied + p.Limited + p.Checkable + p.Browsers + p.Crawlers + p.Tools
-}
-
 func (p *Period) count(e *Event, u *Usage) {
+	if e.isBrowser() {
+		p.Browsers++
+	} else {
+		p.Bots++
+	}
 	switch {
 	case e.isThrottled():
 		p.Throttled++
@@ -58,9 +62,11 @@ func (p *Period) count(e *Event, u *Usage) {
 	case e.isCheckable():
 		p.Checkable++
 	case e.isBrowser():
-		p.Browsers++
+		p.OtherBrowsers++
 	case e.Decision.Kind == agent.Crawler:
 		p.Crawlers++
+	case e.Decision.Kind == agent.Service:
+		p.Services++
 	default:
 		p.Tools++
 	}
@@ -69,13 +75,16 @@ func (p *Period) count(e *Event, u *Usage) {
 }
 
 func (p *Period) add(more *Period) {
+	p.Browsers += more.Browsers
+	p.Bots += more.Bots
 	p.Throttled += more.Throttled
 	p.WouldRefuse += more.WouldRefuse
 	p.Denied += more.Denied
 	p.Limited += more.Limited
 	p.Checkable += more.Checkable
-	p.Browsers += more.Browsers
+	p.OtherBrowsers += more.OtherBrowsers
 	p.Crawlers += more.Crawlers
+	p.Services += more.Services
 	p.Tools += more.Tools
 	p.Timed += more.Timed
 	p.Backend += more.Backend

@@ -43,23 +43,13 @@ type Count struct {
 }
 
 type totals struct {
-	byLabel    map[string]*counters
+	byLabel    map[string]*[]Count // A label has few counts, and a key of one string is quick.
 	fileNames  int
 	challenges Challenges
 }
 
-// counters holds counts by verdict, dry run and impostor.
-type counters [enforce.Challenge + 1][2][2]uint64
-
-func index(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 func (t *totals) add(e *Event) {
-	t.countersOf(e)[e.Decision.Verdict][index(e.DryRun)][index(e.Authenticity == verify.Impostor)]++
+	t.countOf(e).Requests++
 	switch e.Challenge {
 	case challenge.Shown:
 		t.challenges.Shown++
@@ -70,62 +60,48 @@ func (t *totals) add(e *Event) {
 	}
 }
 
-func (t *totals) countersOf(e *Event) *counters {
+func (t *totals) countOf(e *Event) *Count {
+	label, verdict, isImpostor := t.labelOf(e), e.Decision.Verdict, e.Authenticity == verify.Impostor
+	counts := t.byLabel[label]
+	if counts == nil {
+		counts = new([]Count)
+		t.byLabel[strings.Clone(label)] = counts
+	}
+	for i := range *counts {
+		if c := &(*counts)[i]; c.Verdict == verdict && c.DryRun == e.DryRun && c.Impostor == isImpostor {
+			return c
+		}
+	}
+	*counts = append(*counts, Count{Bot: strings.Clone(label), Verdict: verdict, DryRun: e.DryRun, Impostor: isImpostor})
+	return &(*counts)[len(*counts)-1]
+}
+
+func (t *totals) labelOf(e *Event) string {
 	group := e.Decision.Group
 	switch {
 	case e.isBrowser():
-		return t.labelled(personLabel)
+		return personLabel
 	case e.Client != nil:
-		return t.labelled(e.Client.Name)
+		return e.Client.Name
 	case e.Decision.Choice != enforce.ByName || group == personLabel:
-		return t.labelled(otherLabel)
+		return otherLabel
 	case t.byLabel[group] != nil:
-		return t.byLabel[group]
+		return group
 	case t.fileNames == maxFileNames || len(group) > maxName || !utf8.ValidString(group):
-		return t.labelled(otherLabel)
+		return otherLabel
 	}
 	t.fileNames++
-	return t.labelled(strings.Clone(group))
-}
-
-func (t *totals) labelled(label string) *counters {
-	counts := t.byLabel[label]
-	if counts == nil {
-		if t.byLabel == nil {
-			t.byLabel = map[string]*counters{}
-		}
-		counts = new(counters)
-		t.byLabel[label] = counts
-	}
-	return counts
+	return group
 }
 
 // Totals returns the counts since the start.
 func (l *Live) Totals() Totals {
 	l.mu.Lock()
 	result := Totals{Decisions: []Count{}, Challenges: l.totals.challenges}
-	byLabel := make(map[string]counters, len(l.totals.byLabel))
-	for label, counts := range l.totals.byLabel {
-		byLabel[label] = *counts
+	for _, counts := range l.totals.byLabel {
+		result.Decisions = append(result.Decisions, *counts...)
 	}
 	l.mu.Unlock()
-
-	for label, counts := range byLabel {
-		result.Decisions = counts.appendTo(result.Decisions, label)
-	}
 	slices.SortStableFunc(result.Decisions, func(a, b Count) int { return cmp.Or(cmp.Compare(b.Requests, a.Requests), cmp.Compare(a.Bot, b.Bot)) })
 	return result
-}
-
-func (c *counters) appendTo(counts []Count, label string) []Count {
-	for verdict := range c {
-		for dryRun := range c[verdict] {
-			for impostor, n := range c[verdict][dryRun] {
-				if n > 0 {
-					counts = append(counts, Count{label, enforce.Verdict(verdict), dryRun == 1, impostor == 1, n})
-				}
-			}
-		}
-	}
-	return counts
 }
