@@ -37,6 +37,7 @@ func TestAuditCommand(t *testing.T) {
 		{"--robots FILE -", "no log\n", 2, "Combined"},
 		{"--robots FILE --host a.test LOG", "", 2, "records no host"},
 		{"LOG", "", 0, "ClaudeBot"},
+		{"LOG", "", 0, "If it has one, give it with --robots"},
 		{"--robots NEW LOG", "", 2, "leave out --robots"},
 		{"-", `{"MESSAGE":null}`, 2, "--all"},
 		{"-", `{"MESSAGE":null}` + "\n" + twoHosts, 0, "Lost 1 line: journalctl"},

@@ -72,7 +72,14 @@ func (c *check) run(cmd *cobra.Command, args []string, out output) (exitCode, er
 	if cmd.Flags().Changed("user-agent") == (c.name != "") {
 		return 0, errors.New("expected either --name or --user-agent")
 	}
-	policy, reader, err := c.load(cmd.Context(), c.robots, args)
+	if c.robots == "" {
+		return 0, errors.New("--robots is required: a file, a URL, or - for standard input")
+	}
+	judge, err := c.judge(cmd.Context())
+	if err != nil {
+		return 0, err
+	}
+	policy, err := loadPolicy(cmd.Context(), judge, c.robots, args)
 	if err != nil {
 		return 0, err
 	}
@@ -81,7 +88,7 @@ func (c *check) run(cmd *cobra.Command, args []string, out output) (exitCode, er
 		return 0, err
 	}
 
-	request := enforce.Attempt{Identity: reader.IdentifyHeaders([]string{c.header}, []string{asHeader(c.signatureAgent)}), Method: strings.ToUpper(c.method)}
+	request := enforce.Attempt{Identity: judge.Reader.IdentifyHeaders([]string{c.header}, []string{asHeader(c.signatureAgent)}), Method: strings.ToUpper(c.method)}
 	if c.name != "" {
 		request.Identity = agent.Named(robots.Name(c.name))
 	}

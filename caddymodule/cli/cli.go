@@ -11,7 +11,7 @@ import (
 	caddycmd "github.com/caddyserver/caddy/v2/cmd"
 	"github.com/spf13/cobra"
 
-	"github.com/caddyrobots/caddy-robots/internal/render"
+	"github.com/caddyrobots/caddy-robots/internal/safetext"
 )
 
 func init() {
@@ -68,7 +68,7 @@ func command(cmd *cobra.Command, run action) *cobra.Command {
 }
 
 func fail(err error) {
-	fmt.Fprintln(os.Stderr, "Error:", render.Printable(err.Error()))
+	fmt.Fprintln(os.Stderr, "Error:", safetext.Printable(err.Error()))
 	os.Exit(int(exitError))
 }
 

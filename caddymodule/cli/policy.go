@@ -10,15 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/caddyrobots/caddy-robots/enforce"
-	"github.com/caddyrobots/caddy-robots/enforce/agent"
 	"github.com/caddyrobots/caddy-robots/internal/rules"
 	"github.com/caddyrobots/caddy-robots/internal/source"
 )
 
 // stdin is the argument that stands for standard input.
 const stdin = "-"
-
-var errNoRobots = errors.New("--robots is required: a file, a URL, or - for standard input")
 
 // policyFlags are the handler's options that bear on a verdict.
 type policyFlags struct{ rules.Options }
@@ -28,19 +25,6 @@ func (p *policyFlags) addTo(cmd *cobra.Command) {
 	flags.StringSliceVar(&p.Block, "block", nil, "As the block option: ai, a purpose, a name, or a list's file or URL")
 	flags.StringSliceVar(&p.Crawlers, "crawlers", nil, "As the crawlers option: more names to know as crawlers")
 	flags.TextVar(&p.Wildcard, "wildcard", p.Wildcard, "As the wildcard option, `whom` * applies to: crawlers, bots or none")
-}
-
-// load returns the policy for the robots.txt at location. args are those of the command.
-func (p *policyFlags) load(ctx context.Context, location string, args []string) (policy enforce.Policy, reader agent.Reader, err error) {
-	if location == "" {
-		return policy, reader, errNoRobots
-	}
-	judge, err := p.judge(ctx)
-	if err != nil {
-		return policy, reader, err
-	}
-	policy, err = loadPolicy(ctx, judge, location, args)
-	return policy, judge.Reader, err
 }
 
 // judge checks the options, and reads the lists among them.

@@ -78,7 +78,7 @@ func (e *Entry) setDuration(d time.Duration) {
 func parseAddress(text string) netip.Addr {
 	text = strings.Trim(text, `",()`)
 	// A failure to parse allocates, so most other words are ruled out first.
-	if text == "" || strings.Trim(text, "0123456789abcdefABCDEF.:[]") != "" && !strings.Contains(text, "%") {
+	if !strings.ContainsAny(text, ".:") {
 		return netip.Addr{}
 	}
 	if addr, err := netip.ParseAddr(strings.Trim(text, "[]")); err == nil {

@@ -3,8 +3,6 @@ package render
 import (
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/caddyrobots/caddy-robots/internal/stats"
 )
 
@@ -52,7 +50,7 @@ func chartsOf(r *stats.Report) []*chart {
 	if len(r.Timeline.Periods) == 0 {
 		return nil
 	}
-	requests := newChart(r, requestLayers, humanize.Comma)
+	requests := newChart(r, requestLayers, comma)
 	requests.Title, requests.Note = "Requests", "in periods of "+periodName(r.Timeline.Seconds)
 	if r.Timed == 0 {
 		return []*chart{requests}
@@ -63,7 +61,7 @@ func chartsOf(r *stats.Report) []*chart {
 		},
 		func(n int64) string { return duration(time.Duration(n)) })
 	speed.Title, speed.Note, speed.Key = "Time for an answer", "on average", nil
-	open := newChart(r, func(p stats.Period) []layer { return []layer{{Class: "load", Name: "open", Value: p.Open}} }, humanize.Comma)
+	open := newChart(r, func(p stats.Period) []layer { return []layer{{Class: "load", Name: "open", Value: p.Open}} }, comma)
 	open.Title, open.Note, open.Key = "Requests open at once", "in a period's busiest second", nil
 	return []*chart{requests, speed, open}
 }
@@ -135,8 +133,8 @@ func periodName(seconds int64) string {
 		seconds int64
 	}{{"day", 86400}, {"hour", 3600}, {"minute", 60}} {
 		if seconds >= unit.seconds {
-			return Count(seconds/unit.seconds, unit.name)
+			return count(seconds/unit.seconds, unit.name)
 		}
 	}
-	return Count(seconds, "second")
+	return count(seconds, "second")
 }

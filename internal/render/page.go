@@ -9,10 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/caddyrobots/caddy-robots/internal/audit"
 	"github.com/caddyrobots/caddy-robots/internal/csp"
+	"github.com/caddyrobots/caddy-robots/internal/safetext"
 	"github.com/caddyrobots/caddy-robots/internal/stats"
 )
 
@@ -39,9 +38,9 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 		"style":  func() template.CSS { return template.CSS(pageStyle) },
 		"script": func() template.JS { return template.JS(pageScript) },
 
-		"printable": Printable,
-		"count":     Count[int64],
-		"comma":     humanize.Comma,
+		"printable": safetext.Printable,
+		"count":     count[int64],
+		"comma":     comma[int64],
 		"size":      size,
 		"duration":  duration,
 		"percent":   percent,
@@ -51,7 +50,7 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 
 		"span": span, "purpose": purpose, "itemText": itemText, "backend": backend, "proof": proof,
 		"checks": checks, "refusals": refusals, "accuracy": accuracy, "outcome": outcome,
-		"adviceTitle": adviceTitle, "adviceEffect": adviceEffect, "pasteOf": pasteOf,
+		"explain": explain, "wholeDirective": wholeDirective, "pasteOf": pasteOf,
 		"sourceName": sourceName, "sourceContents": sourceContents, "siteOptions": siteOptions, "throttleNote": throttleNote,
 	}).Parse(pageSource))
 })

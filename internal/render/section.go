@@ -55,19 +55,6 @@ func (s section) OfBrowsers() stats.Usage {
 // ShowsRefused is false where nothing was enforced, as in a dry run.
 func (s section) ShowsRefused() bool { return s.Refused > 0 || s.WouldRefuse() == 0 }
 
-// Directive returns all advice for the directive as a whole one, if that saves its reader some work.
-func (s section) Directive() *paste {
-	if s.Site != nil {
-		return nil
-	}
-	for _, p := range newSitePastes(s.Advice) {
-		if p.place == stats.InDirective {
-			return &p
-		}
-	}
-	return nil
-}
-
 func (s section) rows() int {
 	if s.IsPart {
 		return partRows
@@ -134,11 +121,11 @@ func proof(b stats.Bot) string {
 	case b.Impostors == b.Requests:
 		return "impostor"
 	case b.Impostors > 0:
-		return humanize.Comma(b.Impostors) + " by impostors"
+		return comma(b.Impostors) + " by impostors"
 	case b.Verified == b.Requests:
 		return "verified"
 	case b.Verified > 0:
-		return humanize.Comma(b.Verified) + " verified"
+		return comma(b.Verified) + " verified"
 	}
 	return ""
 }

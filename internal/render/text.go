@@ -3,6 +3,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -13,9 +14,6 @@ import (
 
 	"github.com/caddyrobots/caddy-robots/internal/safetext"
 )
-
-// Printable is [safetext.Printable].
-func Printable(text string) string { return safetext.Printable(text) }
 
 // A Table lines up rows of text.
 type Table struct {
@@ -32,10 +30,7 @@ func NewTable(w io.Writer, heading ...string) Table {
 // Row adds a row. An empty cell is shown as a dash.
 func (t Table) Row(cells ...string) {
 	for i, cell := range cells {
-		cells[i] = Printable(cell)
-		if cell == "" {
-			cells[i] = "-"
-		}
+		cells[i] = cmp.Or(safetext.Printable(cell), "-")
 	}
 	fmt.Fprintln(t.out, strings.Join(cells, "\t"))
 }
@@ -43,13 +38,15 @@ func (t Table) Row(cells ...string) {
 // Flush writes the table.
 func (t Table) Flush() { _ = t.out.Flush() } // w's owner learns of a failed write
 
-// Count returns a number with its unit, such as "1,200 requests".
-func Count[N ~int | ~int64 | ~uint64](n N, unit string) string {
+// count returns a number with its unit, such as "1,200 requests".
+func count[N ~int | ~int64 | ~uint64](n N, unit string) string {
 	if n != 1 {
 		unit += "s"
 	}
-	return humanize.Comma(int64(n)) + " " + unit
+	return comma(n) + " " + unit
 }
+
+func comma[N ~int | ~int64 | ~uint64](n N) string { return humanize.Comma(int64(n)) }
 
 func size(bytes int64) string { return humanize.Bytes(uint64(max(bytes, 0))) }
 
@@ -85,7 +82,21 @@ func percent(part, whole int64) string {
 func some(names []string) string {
 	const few = 3
 	if len(names) > few {
-		return fmt.Sprintf("%s and %s more", strings.Join(names[:few], ", "), humanize.Comma(int64(len(names)-few)))
+		return fmt.Sprintf("%s and %s more", strings.Join(names[:few], ", "), comma(len(names)-few))
 	}
 	return strings.Join(names, ", ")
+}
+
+func writeLines(w io.Writer, indent string, lines ...string) {
+	for _, line := range lines {
+		fmt.Fprintln(w, indent+safetext.Printable(line))
+	}
+}
+
+// backend returns "" for a time that is not known, or that no request took.
+func backend(d time.Duration) string {
+	if d == 0 {
+		return ""
+	}
+	return duration(d)
 }

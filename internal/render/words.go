@@ -5,10 +5,9 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/caddyrobots/caddy-robots/internal/accesslog"
 	"github.com/caddyrobots/caddy-robots/internal/audit"
@@ -55,7 +54,7 @@ func shares(all ...share) string {
 	var parts []string
 	for _, s := range all {
 		if s.requests > 0 {
-			parts = append(parts, humanize.Comma(s.requests)+" "+s.words)
+			parts = append(parts, comma(s.requests)+" "+s.words)
 		}
 	}
 	return strings.Join(parts, ", ")
@@ -88,24 +87,27 @@ func auditNotes(r *audit.Report) (notes []string) {
 	if r.NoHeader == r.Requests {
 		notes = append(notes, "No request has a User-Agent, so no bot can be told. Does the log's format leave the header out?")
 	}
+	if len(r.Robots) == 0 {
+		notes = append(notes, "The site is taken to have no robots.txt. If it has one, give it with --robots, or the advice may replace it.")
+	}
 	if len(r.SharedFile) > 0 {
 		notes = append(notes, fmt.Sprintf("One file was used for %s (%s). If they have different files, give each with --robots HOST=FILE.",
-			Count(len(r.SharedFile), "host"), some(r.SharedFile)))
+			count(len(r.SharedFile), "host"), some(r.SharedFile)))
 	}
 	if r.OtherHosts > 0 {
-		notes = append(notes, "Left out "+Count(r.OtherHosts, "request")+" for other hosts.")
+		notes = append(notes, "Left out "+count(r.OtherHosts, "request")+" for other hosts.")
 	}
 	if r.OtherTimes > 0 {
-		notes = append(notes, "Left out "+Count(r.OtherTimes, "request")+" from other times.")
+		notes = append(notes, "Left out "+count(r.OtherTimes, "request")+" from other times.")
 	}
 	if r.CutByJournal > 0 {
-		notes = append(notes, "Lost "+Count(r.CutByJournal, "line")+": "+accesslog.JournalHint+".")
+		notes = append(notes, "Lost "+count(r.CutByJournal, "line")+": "+accesslog.JournalHint+".")
 	}
 	if first := r.FirstSkipped; first != nil {
-		notes = append(notes, fmt.Sprintf("Skipped %s. The first is %s:%d: %s", Count(r.Skipped, "unreadable line"), first.File, first.Line, first.Text))
+		notes = append(notes, fmt.Sprintf("Skipped %s. The first is %s:%d: %s", count(r.Skipped, "unreadable line"), first.File, first.Line, first.Text))
 	}
 	if r.NoTime > 0 {
-		notes = append(notes, "No time could be read for "+Count(r.NoTime, "request")+". They are counted, but not in the chart or the dates.")
+		notes = append(notes, "No time could be read for "+count(r.NoTime, "request")+". They are counted, but not in the chart or the dates.")
 	}
 	if r.GuessedPages > 0 {
 		notes = append(notes, "The log has no request headers, so what challenge would check is a guess from the URLs.")
@@ -124,7 +126,7 @@ func siteWarnings(site *stats.SiteStatus) (warnings []string) {
 		warnings = append(warnings, "This is a dry run: requests are counted, but none is refused or made to wait.")
 	}
 	if site.FailingSources > 0 {
-		warnings = append(warnings, Count(site.FailingSources, "source")+" failed to load. The last good copy, if there is one, stays in use.")
+		warnings = append(warnings, count(site.FailingSources, "source")+" failed to load. The last good copy, if there is one, stays in use.")
 	}
 	if site.Throttle != nil && site.Throttle.Busy {
 		warnings = append(warnings, "The site is busy, and the throttle is holding robots back.")
@@ -138,18 +140,18 @@ func siteWarnings(site *stats.SiteStatus) (warnings []string) {
 // siteOptions says what block and challenge do on a site.
 func siteOptions(site *stats.SiteStatus) (lines []string) {
 	if len(site.Block) > 0 {
-		lines = append(lines, fmt.Sprintf("block %s adds %s", strings.Join(site.Block, " "), Count(site.Blocked, "name")))
+		lines = append(lines, fmt.Sprintf("block %s adds %s", strings.Join(site.Block, " "), count(site.Blocked, "name")))
 	}
 	if c := site.Challenge; c != nil {
 		lines = append(lines, fmt.Sprintf("challenge since the start: %s shown, %s passed by script, %s by a click",
-			humanize.Comma(int64(c.Shown)), humanize.Comma(int64(c.PassedByScript)), humanize.Comma(int64(c.PassedByClick))))
+			comma(c.Shown), comma(c.PassedByScript), comma(c.PassedByClick)))
 	}
 	return lines
 }
 
 // throttleNote says what the columns of the throttle's rows are about.
 func throttleNote(site *stats.SiteStatus) string {
-	note := "each row has " + Count(site.Throttle.Places, "place")
+	note := "each row has " + count(site.Throttle.Places, "place")
 	if site.DryRun {
 		note += "; in a row that had more open at once, some would have waited"
 	}
@@ -175,13 +177,13 @@ func sourceContents(source stats.Source) string {
 	case source.Loaded.IsZero():
 		parts = []string{"not loaded"}
 	case source.Role == stats.Rules:
-		parts = []string{Count(source.Groups, "group"), Count(source.Rules, "rule")}
+		parts = []string{count(source.Groups, "group"), count(source.Rules, "rule")}
 	case source.Role == stats.List:
-		parts = []string{Count(source.Groups, "name")}
+		parts = []string{count(source.Groups, "name")}
 	case source.Role == stats.Ranges:
-		parts = []string{Count(source.Rules, "range")}
+		parts = []string{count(source.Rules, "range")}
 	case source.Role == stats.Keys:
-		parts = []string{Count(source.Rules, "key")}
+		parts = []string{count(source.Rules, "key")}
 	}
 	if !source.Loaded.IsZero() {
 		parts = append(parts, "loaded "+source.Loaded.UTC().Format(time.DateTime+" MST"))
@@ -190,4 +192,36 @@ func sourceContents(source stats.Source) string {
 		parts = append(parts, source.Note)
 	}
 	return strings.Join(parts, ", ")
+}
+
+// summary says in a few lines what the figures and charts of the page show.
+func summary(r *stats.Report) []string {
+	lines := []string{fmt.Sprintf("%s: %s from browsers, %s from bots", count(r.Requests, "request"), comma(r.Browsers), comma(r.ByBots.Requests))}
+	if r.Refused > 0 {
+		lines = append(lines, fmt.Sprintf("%s refused: %s", comma(r.Refused), refusals(r.ByBots)))
+	}
+	if r.WouldDeny > 0 {
+		lines = append(lines, fmt.Sprintf("%s would be denied, but were served and took %s", comma(r.WouldDeny), amounts(r.WouldDenyBytes, r.WouldDenyBackend)))
+	}
+	if r.WouldLimit > 0 {
+		lines = append(lines, comma(r.WouldLimit)+" would be refused with a 429, but were served")
+	}
+	if r.Checkable() > 0 {
+		lines = append(lines, fmt.Sprintf("Browsers asked for %s: %s", count(r.Checkable(), "disallowed page"), checks(r.Checks)))
+	}
+	if checked := r.Throttled - r.ByBots.Throttled; checked > 0 {
+		lines = append(lines, "The throttle sent "+count(checked, "browser")+" to the check")
+	}
+	if r.Timed > 0 && len(r.Timeline.Periods) > 0 {
+		busiest := slices.MaxFunc(r.Timeline.Periods, func(a, b stats.Period) int {
+			return cmp.Or(cmp.Compare(a.Open, b.Open), cmp.Compare(a.Backend, b.Backend))
+		})
+		lines = append(lines, fmt.Sprintf("An answer took %s on average. At the busiest time, %s UTC, it took %s, with %s open at once",
+			duration(mean(r.Backend, r.Timed)), dateTime(busiest.Start), duration(mean(busiest.Backend, busiest.Timed)), count(busiest.Open, "request")))
+	}
+	return append(lines, accuracy(r)...)
+}
+
+func mean(backend time.Duration, requests int64) time.Duration {
+	return backend / time.Duration(max(requests, 1))
 }

@@ -41,33 +41,49 @@ type row[K any, V weighed] struct {
 
 // get returns the value under a key, which it adds if need be. The pointer is good until the table next changes.
 func (t *table[K, V]) get(k K, size int) *V {
+	if r := t.find(k); r != nil {
+		return &r.value
+	}
 	if len(t.rows) >= 2*size {
 		t.forgetAllBut(size)
+		t.reindex()
 	}
-	return &t.row(k).value
+	return &t.insert(k.clone()).value
 }
 
-func (t *table[K, V]) row(k K) *row[K, V] {
+func (t *table[K, V]) find(k K) *row[K, V] {
 	if t.index == nil {
-		t.index = make(map[K]int, cap(t.rows))
-		for i := range t.rows {
-			t.index[t.rows[i].key] = i
-		}
+		t.index = make(map[K]int, len(t.rows))
+		t.reindex()
 	}
-	i, ok := t.index[k]
-	if !ok {
-		i = len(t.rows)
-		t.rows = append(t.rows, row[K, V]{key: k.clone(), missed: t.forgotten})
+	if i, ok := t.index[k]; ok {
+		return &t.rows[i]
+	}
+	return nil
+}
+
+func (t *table[K, V]) reindex() {
+	clear(t.index)
+	for i := range t.rows {
 		t.index[t.rows[i].key] = i
 	}
-	return &t.rows[i]
+}
+
+// insert follows a find of the same key.
+func (t *table[K, V]) insert(k K) *row[K, V] {
+	t.index[k] = len(t.rows)
+	t.rows = append(t.rows, row[K, V]{key: k, missed: t.forgotten})
+	return &t.rows[len(t.rows)-1]
 }
 
 // merge adds all rows of another table, however many that makes.
 func (t *table[K, V]) merge(from *table[K, V], add func(to, from *V)) {
 	for i := range from.rows {
 		source := &from.rows[i]
-		r := t.row(source.key)
+		r := t.find(source.key)
+		if r == nil {
+			r = t.insert(source.key)
+		}
 		add(&r.value, &source.value)
 		r.missed += source.missed - from.forgotten
 	}
@@ -78,13 +94,15 @@ func (t *table[K, V]) merge(from *table[K, V], add func(to, from *V)) {
 	t.forgotten += from.forgotten
 }
 
-// forgetAllBut keeps the n heaviest rows. Among equals it keeps the newest.
+// forgetAllBut keeps the n heaviest rows. Among equals it keeps the newest. It leaves the index to the caller.
 func (t *table[K, V]) forgetAllBut(n int) {
 	ranks := make([]int64, len(t.rows))
 	for i := range t.rows {
 		ranks[i] = t.rows[i].value.weight() + t.rows[i].missed
 	}
-	lightest := slices.Sorted(slices.Values(ranks))[:len(ranks)-n]
+	sorted := slices.Clone(ranks)
+	slices.Sort(sorted)
+	lightest := sorted[:len(sorted)-n]
 	limit := lightest[len(lightest)-1]
 	equals := len(lightest) - slices.Index(lightest, limit)
 
@@ -97,7 +115,7 @@ func (t *table[K, V]) forgetAllBut(n int) {
 		}
 	}
 	clear(t.rows[n:])
-	t.rows, t.index, t.forgotten = kept, nil, max(t.forgotten, limit)
+	t.rows, t.forgotten = kept, max(t.forgotten, limit)
 }
 
 // trim keeps at most n rows, and frees what only a growing table needs.
