@@ -1,7 +1,10 @@
 package bench
 
 import (
+	"bytes"
+	"encoding/base64"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -157,6 +160,35 @@ func BenchmarkWorstHeader(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				denies(policy, header, "/")
+			}
+		})
+	}
+}
+
+// BenchmarkWorstSignature sends three forged signatures for the slowest key that
+// a directory may have, beside a plain request to the same site.
+func BenchmarkWorstSignature(b *testing.B) {
+	modulus, forgery := bytes.Repeat([]byte{0xc5}, 4096/8), bytes.Repeat([]byte{0x5c}, 4096/8)
+	key := fmt.Sprintf(`{"kid":"k","kty":"RSA","e":"AQAB","n":%q}`, base64.RawURLEncoding.EncodeToString(modulus))
+	directives := "robots " + tempFile(b, rules) + " {\nverify {\nbuiltin off\nproxy none\nimpostors deny\nkeys LampBot https://lamp.example " + tempFile(b, key) + "\n}\n}"
+	forged := func(asker) http.Header {
+		header := http.Header{"Signature-Agent": {`"https://lamp.example"`}}
+		for _, label := range []string{"a", "b", "c"} {
+			header.Add("Signature-Input", label+`=("@authority" "signature-agent");created=1;expires=9999999999;keyid="k";tag="web-bot-auth"`)
+			header.Add("Signature", label+"=:"+base64.StdEncoding.EncodeToString(forgery)+":")
+		}
+		return header
+	}
+	for _, s := range []setup{
+		{name: "plain", directives: directives, agent: browser, status: 200},
+		{name: "forged", directives: directives, agent: browser, status: 403, header: forged},
+	} {
+		b.Run(s.name, func(b *testing.B) {
+			ask := loadSetup(b, s)
+			for b.Loop() {
+				if !ask() {
+					b.Fatalf("the status is not %d", s.status)
+				}
 			}
 		})
 	}
