@@ -68,9 +68,6 @@ var purposes = [...]string{
 // String returns the purpose as the catalogue spells it, such as "ai-training".
 func (p Purpose) String() string { return purposes[p] }
 
-// MarshalText returns the same word as String.
-func (p Purpose) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
-
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (p *Purpose) UnmarshalText(text []byte) error { return enum.Parse(p, purposes[:], text) }
 

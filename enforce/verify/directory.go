@@ -32,8 +32,8 @@ func NewDirectory(signer agent.Signer, keys Source[*Keys]) *Directory {
 	return &Directory{signer, keys, firstSeen, rate.NewLimiter(rate.Every(refreshEvery), refreshBurst)}
 }
 
-// check returns the best finding among the signatures that claim this signer.
-func (d *Directory) check(m *message, signatures []signature) finding {
+// check returns the best validity among the signatures that claim this signer.
+func (d *Directory) check(m *message, signatures []signature) validity {
 	// The time is read first, so that the keys are at least that new.
 	checked := d.keys.Checked()
 	keys := d.keys.Value()
@@ -62,7 +62,7 @@ func (d *Directory) check(m *message, signatures []signature) finding {
 
 // missing judges a key id that the fetch at checked did not find. The signer
 // may have added the key since, unless that fetch began after the id was seen.
-func (d *Directory) missing(id string, checked, now time.Time) finding {
+func (d *Directory) missing(id string, checked, now time.Time) validity {
 	first, seen, _ := d.firstSeen.PeekOrAdd(sha256.Sum256([]byte(id)), now)
 
 	// An old id is still looked for, as a cache may have served an old

@@ -26,30 +26,30 @@ const (
 	clockSkew     = 60 // seconds
 )
 
-// A finding is what signatures show. Of several, the greatest counts.
-type finding uint8
+// A validity is what a signature shows. Of several, the greatest counts.
+type validity uint8
 
 const (
-	unsigned  finding = iota // there is no readable signature that claims the signer
-	wrong                    // it has a fault that no proxy can cause
-	mismatch                 // it does not fit the request as that arrived
-	undecided                // the key to check it with is not at hand
+	unsigned  validity = iota // there is no readable signature that claims the signer
+	wrong                     // it has a fault that no proxy can cause
+	mismatch                  // it does not fit the request as that arrived
+	undecided                 // the key to check it with is not at hand
 	valid
 )
 
-// outcome allows for a proxy, which can drop headers and change the host,
+// authenticity allows for a proxy, which can drop headers and change the host,
 // scheme or path.
-func (f finding) outcome(proxied bool) Authenticity {
+func (v validity) authenticity(proxied bool) Authenticity {
 	switch {
-	case f == valid:
+	case v == valid:
 		return Verified
-	case f == undecided, proxied && f != wrong:
+	case v == undecided, proxied && v != wrong:
 		return Unknown
 	}
 	return Impostor
 }
 
-func checkSignatures(directories []*Directory, r *Evidence) finding {
+func checkSignatures(directories []*Directory, r *Evidence) validity {
 	if len(directories) == 0 {
 		return wrong // no proxy can have dropped a signature that the operator never sends
 	}
@@ -118,7 +118,7 @@ func (s signature) claims(m *message, signer agent.Signer) bool {
 	return false
 }
 
-func (s signature) check(m *message, key *publicKey) finding {
+func (s signature) check(m *message, key *publicKey) validity {
 	alg, hasAlg := s.input.Params.Get("alg")
 	if hasAlg && alg != key.alg || !s.isCurrent(m.Time) || !s.coversHost() {
 		return wrong

@@ -78,7 +78,7 @@ func (v *Verifier) Check(ctx context.Context, id *agent.Identity, chosen string,
 	}
 
 	sign := v.signOfProxy(r)
-	bySignature := checkSignatures(proof.Directories, r).outcome(v.mayBeProxied(r, sign))
+	bySignature := checkSignatures(proof.Directories, r).authenticity(v.mayBeProxied(r, sign))
 	if bySignature == Verified {
 		return Verified
 	}
