@@ -26,7 +26,7 @@ type draft struct {
 	set      *ruleSet
 	id       int // its place among the drafts
 	size     int // of its rules' lines, in bytes
-	traits   traits
+	kinds    ruleKinds
 	hasDelay bool
 	groups   []*Group
 	patterns []pattern
@@ -35,23 +35,24 @@ type draft struct {
 
 func compile(text string) (*File, error) {
 	// Even a text that is only a broken byte order mark has one line.
-	c := compiler{file: &File{text: text, lines: 1}, byNames: ascii.Map[*draft]{}, merged: map[string]*draft{}}
-	c.file.rules = make([]Rule, 0, len(text)/24) // A real rule is seldom shorter.
+	file := &File{text: text, lines: 1, byName: ascii.Map[*Group]{}}
+	c := compiler{file: file, byNames: ascii.Map[*draft]{}, merged: map[string]*draft{}}
+	file.rules = make([]Rule, 0, len(text)/24) // A real rule is seldom shorter.
 	c.read(text)
-	c.builder.nodes = make([]node, 0, len(c.file.rules)*3/2) // Real files need about this many.
+	c.builder.nodes = make([]node, 0, len(file.rules)*3/2) // Real files need about this many.
 	for _, d := range c.drafts {
 		c.build(d)
-		c.file.sets = append(c.file.sets, d.set)
+		file.sets = append(file.sets, d.set)
 	}
-	for _, g := range c.file.groups {
+	for _, g := range file.groups {
 		if err := c.giveSets(g); err != nil {
 			return nil, err
 		}
 	}
-	c.file.rules = slices.Clone(c.file.rules) // This drops the spare capacity.
-	c.file.trie = c.builder.finish()
-	c.file.noindex = newNoindex(c.drafts)
-	return c.file, nil
+	file.rules = slices.Clone(file.rules) // This drops the spare capacity.
+	file.trie = c.builder.finish()
+	file.noindex = newNoindex(c.drafts)
+	return file, nil
 }
 
 func (c *compiler) read(text string) {
@@ -89,7 +90,7 @@ func (c *compiler) readInto(d *draft, l syntax.Line) {
 	c.file.rules = append(c.file.rules, rule)
 	d.set.rules = append(d.set.rules, index)
 	d.size += len(l.Text)
-	d.traits |= traitsOf(rule)
+	d.kinds |= kindsOf(rule)
 	if rule.Effect == Noindex {
 		d.noindex = append(d.noindex, patternsOf(rule.Pattern)...)
 		return
@@ -148,15 +149,7 @@ func (c *compiler) group(name string) *Group {
 	g := &Group{file: f, name: name, index: uint32(len(f.groups))}
 	f.groups = append(f.groups, g)
 	c.draftsOf = append(c.draftsOf, nil)
-	if name == Wildcard {
-		f.wildcard = g
-		return g
-	}
-	if f.byName == nil {
-		f.byName = ascii.Map[*Group]{}
-	}
 	f.byName.Set(name, g)
-	f.longest = max(f.longest, len(name))
 	return g
 }
 

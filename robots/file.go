@@ -45,17 +45,15 @@ var ErrTooComplex = errors.New("too many names are repeated in too many groups: 
 
 // A File is a parsed robots.txt. The zero File is empty and allows everything.
 type File struct {
-	rules    []Rule // in the order of the file
-	text     string
-	trie     trie       // of the Allow and Disallow rules
-	sets     []*ruleSet // as they are written, without the merged ones
-	saved    string     // the text as it was given to Parse
-	lines    int
-	groups   []*Group
-	noindex  *noindex // nil if there is no Noindex rule
-	wildcard *Group
-	byName   ascii.Map[*Group] // the other groups
-	longest  int               // the length of the longest key of byName
+	rules   []Rule // in the order of the file
+	text    string
+	trie    trie       // of the Allow and Disallow rules
+	sets    []*ruleSet // as they are written, without the merged ones
+	saved   string     // the text as it was given to Parse
+	lines   int
+	groups  []*Group
+	byName  ascii.Map[*Group]
+	noindex *noindex // nil if there is no Noindex rule
 }
 
 // Parse reads the contents of a robots.txt file. Lines that mean nothing are
@@ -94,15 +92,7 @@ func (f *File) Allowed(name, target string) bool {
 }
 
 // Group returns the group for exactly that name, in any case, or nil.
-func (f *File) Group(name string) *Group {
-	if name == Wildcard {
-		return f.wildcard
-	}
-	if len(name) > f.longest {
-		return nil
-	}
-	return f.byName.Get(name)
-}
+func (f *File) Group(name string) *Group { return f.byName.Get(name) }
 
 // Groups yields one group for each name, in the order of the file.
 func (f *File) Groups() iter.Seq[*Group] { return slices.Values(f.groups) }

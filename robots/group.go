@@ -68,7 +68,7 @@ type Group struct {
 	delay     time.Duration
 	delayLine int
 	index     uint32 // in File.groups
-	traits    traits
+	kinds     ruleKinds
 }
 
 // A ruleSet holds the rules of all blocks that have the same User-agent lines.
@@ -79,16 +79,16 @@ type ruleSet struct {
 	rules []uint32 // indexes of File.rules
 }
 
-// traits is the set of kinds of rule that are present.
-type traits uint8
+// ruleKinds is the set of kinds of rule that are present.
+type ruleKinds uint8
 
 const (
-	allows traits = 1 << iota
+	allows ruleKinds = 1 << iota
 	disallows
 	disallowsAll
 )
 
-func traitsOf(rule Rule) traits {
+func kindsOf(rule Rule) ruleKinds {
 	switch rest := strings.Trim(rule.Pattern, "*"); {
 	case rule.Effect == Noindex:
 		return 0
@@ -132,10 +132,10 @@ func (g *Group) search(target string) (best ruleID, steps int) {
 }
 
 // AllowsAll reports whether the group has no Disallow rule.
-func (g *Group) AllowsAll() bool { return g.traits&disallows == 0 }
+func (g *Group) AllowsAll() bool { return g.kinds&disallows == 0 }
 
 // DisallowsAll reports whether the group bans the whole site, with no Allow.
-func (g *Group) DisallowsAll() bool { return g.traits&(disallowsAll|allows) == disallowsAll }
+func (g *Group) DisallowsAll() bool { return g.kinds&(disallowsAll|allows) == disallowsAll }
 
 // CrawlDelay returns the group's first valid Crawl-delay and its line, or zeros.
 func (g *Group) CrawlDelay() (delay time.Duration, line int) { return g.delay, g.delayLine }

@@ -73,10 +73,10 @@ func (l *linter) checkShadow(rule, winner Rule) {
 // they replace it. A group that only allows, or bans all, means what it says.
 func (l *linter) checkDropped() {
 	f := l.file
-	sample, examples := sampleRules(f.wildcard)
+	sample, examples := sampleRules(f.Group(Wildcard))
 	reported, steps := map[*ruleSet]bool{}, 0
 	for _, g := range f.groups {
-		if g == f.wildcard || isToken(g) || g.AllowsAll() && g.delayLine == 0 || reported[g.sets[0]] || l.firstLine[g.index] == 0 {
+		if g.name == Wildcard || isToken(g) || g.AllowsAll() && g.delayLine == 0 || reported[g.sets[0]] || l.firstLine[g.index] == 0 {
 			continue
 		}
 		for i, rule := range sample {
@@ -103,7 +103,7 @@ func sampleRules(g *Group) (rules []Rule, examples []string) {
 		return nil, nil
 	}
 	for rule := range g.Rules() {
-		if len(rules) < most && traitsOf(rule) == disallows && rule.Pattern[0] == '/' {
+		if len(rules) < most && kindsOf(rule) == disallows && rule.Pattern[0] == '/' {
 			rules = append(rules, rule)
 			examples = append(examples, example(patternsOf(rule.Pattern)[0].key))
 		}

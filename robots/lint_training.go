@@ -48,12 +48,12 @@ func (l *linter) noteStance(line syntax.Line, said stance) {
 
 // checkTraining finds a file that refuses training but lets its crawlers in.
 func (l *linter) checkTraining() {
-	f, stances := l.file, l.training.stances
+	f, stances, wildcard := l.file, l.training.stances, l.file.Group(Wildcard)
 	var line int
 	var allowed []string
 	for _, name := range l.names.Training {
-		own := cmp.Or(f.Group(name), f.wildcard)
-		said := cmp.Or(stances[own], stances[f.wildcard], stances[nil], l.tokenStance())
+		own := cmp.Or(f.Group(name), wildcard)
+		said := cmp.Or(stances[own], stances[wildcard], stances[nil], l.tokenStance())
 		if said.refusedOn != 0 && !said.allows && f.Allowed(name, "/") {
 			line = cmp.Or(line, said.refusedOn)
 			allowed = append(allowed, name)

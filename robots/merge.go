@@ -25,7 +25,7 @@ func (c *compiler) giveSets(g *Group) error {
 		drafts = append(drafts[:maxSets-1], rest)
 	}
 	for i, d := range drafts {
-		g.traits |= d.traits
+		g.kinds |= d.kinds
 		g.sets[i] = d.set
 	}
 	return nil
@@ -47,7 +47,7 @@ func (c *compiler) merge(drafts []*draft) (*draft, error) {
 		if c.copied > MaxSize {
 			return nil, ErrTooComplex
 		}
-		all.traits |= d.traits
+		all.kinds |= d.kinds
 		all.patterns = append(all.patterns, d.patterns...)
 		all.set.rules = append(all.set.rules, d.set.rules...)
 	}

@@ -1,6 +1,7 @@
 package robots
 
 import (
+	"encoding/hex"
 	"strings"
 
 	"github.com/caddyrobots/caddy-robots/internal/ascii"
@@ -59,7 +60,7 @@ func isNormal(s string) bool {
 }
 
 func appendNormal(dst []byte, s string) []byte {
-	const hex = "0123456789ABCDEF"
+	const digits = "0123456789ABCDEF"
 	done := 0
 	for i := 0; i < len(s); i++ {
 		c := s[i]
@@ -68,28 +69,19 @@ func appendNormal(dst []byte, s string) []byte {
 		}
 		dst = append(dst, s[done:i]...)
 		escape := c != '%'
-		if c == '%' && i+2 < len(s) && unhex(s[i+1])|unhex(s[i+2]) < 16 {
-			c, i = unhex(s[i+1])<<4|unhex(s[i+2]), i+2
-			escape = classes[c] != decoded
+		if c == '%' && i+2 < len(s) {
+			var value [1]byte
+			if _, err := hex.Decode(value[:], []byte(s[i+1:i+3])); err == nil {
+				c, i = value[0], i+2
+				escape = classes[c] != decoded
+			}
 		}
 		done = i + 1
 		if escape {
-			dst = append(dst, '%', hex[c>>4], hex[c&15])
+			dst = append(dst, '%', digits[c>>4], digits[c&15])
 		} else {
 			dst = append(dst, c)
 		}
 	}
 	return append(dst, s[done:]...)
-}
-
-// unhex returns the value of a hex digit, or 16.
-func unhex(c byte) byte {
-	c = ascii.LowerByte(c)
-	switch {
-	case '0' <= c && c <= '9':
-		return c - '0'
-	case 'a' <= c && c <= 'f':
-		return c - 'a' + 10
-	}
-	return 16
 }

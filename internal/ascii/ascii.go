@@ -11,18 +11,16 @@ func LowerByte(c byte) byte {
 	return c
 }
 
-// AppendLower appends s in lower case.
-func AppendLower(dst []byte, s string) []byte {
-	start := len(dst)
-	dst = append(dst, s...)
-	for i, c := range dst[start:] {
-		dst[start+i] = LowerByte(c)
+// toLower puts text in lower case, and returns it.
+func toLower(text []byte) []byte {
+	for i, c := range text {
+		text[i] = LowerByte(c)
 	}
-	return dst
+	return text
 }
 
 // Lower returns s in lower case.
-func Lower(s string) string { return string(AppendLower(nil, s)) }
+func Lower(s string) string { return string(toLower([]byte(s))) }
 
 // HasPrefixFold reports whether s starts with prefix, in any case.
 func HasPrefixFold(s, prefix string) bool {
@@ -47,7 +45,7 @@ type Map[V any] map[string]V
 // key as short as a name.
 func (m Map[V]) Get(key string) V {
 	var buffer [64]byte
-	return m[string(AppendLower(buffer[:0], key))]
+	return m[string(toLower(append(buffer[:0], key...)))]
 }
 
 // Set stores the value for key.

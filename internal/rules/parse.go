@@ -30,9 +30,6 @@ const largeText = 128 << 10
 
 var parsingLarge sync.Mutex
 
-// IsNoFile reports whether Parse has refused a text for being something else.
-func IsNoFile(err error) bool { return errors.Is(err, errHTML) || errors.Is(err, errForeign) }
-
 // Parse compiles the text of a file, URL or list.
 func Parse(text string) (*robots.File, error) {
 	sum := sha256.Sum256([]byte(text))

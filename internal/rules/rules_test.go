@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"errors"
 	"testing"
 )
 
@@ -14,8 +15,8 @@ func TestSameTextSharesOneFile(t *testing.T) {
 }
 
 func TestWhatIsNoFile(t *testing.T) {
-	for _, text := range []string{"<!doctype html><title>App</title>", `{"error": "down"}`} {
-		if _, err := Parse(text); !IsNoFile(err) {
+	for text, want := range map[string]error{"<!doctype html><title>App</title>": errHTML, `{"error": "down"}`: errForeign} {
+		if _, err := Parse(text); !errors.Is(err, want) {
 			t.Errorf("%s: %v", text, err)
 		}
 	}

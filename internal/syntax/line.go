@@ -169,19 +169,14 @@ func IsKey(word string) bool {
 // IsPath reports whether the value of a rule can match a URL at all.
 func IsPath(value string) bool { return strings.HasPrefix(value, "/") || strings.HasPrefix(value, "*") }
 
-// IsSpace knows only the spaces of ASCII, as crawlers do.
-func IsSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
+// spaces holds only those of ASCII, as crawlers know no others.
+const spaces = " \t\n\v\f\r"
+
+// IsSpace reports whether crawlers take c for a space.
+func IsSpace(c byte) bool { return strings.IndexByte(spaces, c) >= 0 }
 
 // TrimSpace returns s without such spaces at its ends.
-func TrimSpace(s string) string {
-	for s != "" && IsSpace(s[0]) {
-		s = s[1:]
-	}
-	for s != "" && IsSpace(s[len(s)-1]) {
-		s = s[:len(s)-1]
-	}
-	return s
-}
+func TrimSpace(s string) string { return strings.Trim(s, spaces) }
 
 // maxDelay keeps sums of delays far from overflow.
 const maxDelay = 30 * 24 * time.Hour
