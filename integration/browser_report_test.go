@@ -38,6 +38,7 @@ func TestBrowserReadsTheLiveReport(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := reader{serve(t, reportedSite(t, "")), chromium.NewTab(t)}
 			r.tab.Call("Page.addScriptToEvaluateOnNewDocument", browsertest.Params{"source": controlRefreshes}, nil)
+			r.resize(1100, false)
 			r.tab.Open("http://me:x@a.test:" + r.port + reportPath)
 			r.tab.Await("window.wake")
 			run(r)
@@ -69,6 +70,10 @@ const controlRefreshes = `(() => {
 	window.words = key => find(key).innerText.replace(/\s+/g, " ");
 })()`
 
+func (r reader) resize(width int, isPhone bool) {
+	r.tab.Call("Emulation.setDeviceMetricsOverride", browsertest.Params{"width": width, "height": 600, "deviceScaleFactor": 1, "mobile": isPhone}, nil)
+}
+
 func (r reader) refresh() { r.tab.Eval("refresh()") }
 
 func (r reader) reads(key string, wanted ...string) {
@@ -83,18 +88,20 @@ func (r reader) sends(n int, agent, target string) {
 }
 
 func (r reader) seesAFlood() {
+	all, header := 30+r.logins(), strings.Replace(browser, "Chrome/141", "Chrome/119", 1)
 	var fleet sync.WaitGroup
 	for i := range 30 {
-		fleet.Go(func() { r.expect(200, pageAt(fmt.Sprint("/slow/", i))) })
+		fleet.Go(func() { r.expect(200, request{agent: header, target: fmt.Sprint("/slow/", i)}.asPage()) })
 	}
 	fleet.Wait()
-	r.awaitRequests(30)
+	r.awaitRequests(all)
 	r.refresh()
 	r.reads("patterns", "/slow/* 30 30 0 120 B 6")
-	r.reads("Networks", "127.0.0.0/24 30 30")
-	r.reads("Browsers", browser+" 30")
+	r.reads("Networks", fmt.Sprint("127.0.0.0/24 ", all, all))
+	r.reads("Browsers", header+" 30")
 	r.reads("advice", "A crowd slowed down", "challenge throttle 2")
-	contains(r.t, r.tab.Eval(`find("Time for").textContent`), "an answer: 2.")
+	// The quick login is part of the average, if it is in the same minute.
+	equal(r.t, "an answer takes 2 s", r.tab.Eval(`/an answer: (1\.9|2\.\d) s/.test(find("Time for").textContent)`), "true")
 	contains(r.t, r.tab.Eval(`find("Requests open").textContent`), "open: 30")
 	lacks(r.t, r.tab.Eval("document.body.textContent"), "127.0.0.1", "people")
 }
@@ -196,7 +203,7 @@ func (r reader) keepsItsPlace() {
 }
 
 func (r reader) usesAPhone() {
-	r.tab.Call("Emulation.setDeviceMetricsOverride", browsertest.Params{"width": 360, "height": 740, "deviceScaleFactor": 2, "mobile": true}, nil)
+	r.resize(360, true)
 	r.get(strings.Replace(browser, "Chrome", "Z"+strings.Repeat("\u0301", 30)+" Chrome", 1), "/a")
 	r.showsMany()
 	equal(r.t, "the page's width", r.tab.Eval("document.documentElement.scrollWidth"), "360")
@@ -204,6 +211,7 @@ func (r reader) usesAPhone() {
 		return r.tab.Eval(fmt.Sprintf(`[...document.querySelectorAll(%q)].filter(e => e.checkVisibility() && (%s)).map(e => e.textContent).join()`, selector, test))
 	}
 	equal(r.t, "controls that are too small", all("button, summary, nav a", "e.offsetHeight < 44"), "")
+	equal(r.t, "tables that are cut off", all("section", "e.scrollWidth > e.clientWidth"), "")
 	equal(r.t, "names that break in a word", all("summary b", `e.getClientRects().length > e.textContent.split("-").length`), "")
 	equal(r.t, "cells that may draw over others", all("td", `getComputedStyle(e).overflow == "visible"`), "")
 	contains(r.t, all("td", "true"), "\u0301\u0301", "facebookexternalhit")
