@@ -39,7 +39,7 @@ func usualRequest(i int) (header, target string) {
 }
 
 func auditLog(log []byte) *audit.Report {
-	a := audit.Audit{Files: []audit.File{{Policy: enforce.Policy{File: must(robots.Parse(data().list))}}}}
+	a := audit.Audit{Policies: audit.Policies{"": &enforce.Policy{File: must(robots.Parse(data().list))}}}
 	check(a.Read("log", bytes.NewReader(log)))
 	return must(a.Report())
 }

@@ -100,21 +100,23 @@ func (a *auditFlags) newAudit(ctx context.Context, logs []string) (*audit.Audit,
 	if err != nil {
 		return nil, err
 	}
-	replay := &audit.Audit{Reader: judge.Reader, Setup: stats.Setup{Block: a.Block, Crawlers: a.Crawlers}, Hosts: a.hosts, Since: since, Until: until}
+	replay := &audit.Audit{
+		Policies: audit.Policies{}, Reader: judge.Reader, Setup: stats.Setup{Block: a.Block, Crawlers: a.Crawlers},
+		Hosts: a.hosts, Since: since, Until: until,
+	}
 	if len(a.robots) == 0 {
-		replay.Files = []audit.File{{Policy: judge.Policy(nil, "")}}
+		replay.Policies.Add("", judge.Policy(nil, ""))
 	}
 	inputs := slices.Clone(logs)
 	for _, value := range a.robots {
 		host, location := splitHost(value)
-		if slices.ContainsFunc(replay.Files, func(f audit.File) bool { return strings.EqualFold(f.Host, host) }) {
-			return nil, fmt.Errorf("--robots %s is a second file for the same hosts; expected --robots HOST=FILE once for each host", value)
-		}
 		policy, err := loadPolicy(ctx, judge, location, inputs)
 		if err != nil {
 			return nil, fmt.Errorf("%w; if the site has no robots.txt, leave out --robots", err)
 		}
-		replay.Files = append(replay.Files, audit.File{Host: host, Policy: policy})
+		if !replay.Policies.Add(host, policy) {
+			return nil, fmt.Errorf("--robots %s is a second file for the same hosts; expected --robots HOST=FILE once for each host", value)
+		}
 		inputs = append(inputs, location)
 	}
 	return replay, nil

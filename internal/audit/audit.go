@@ -32,9 +32,9 @@ var errUnreadable = errors.New("no line is an access log entry; expected " + acc
 // An Audit adds up what some rules would have done. Set its fields, give it logs
 // with Read, and ask for the Report.
 type Audit struct {
-	Files  []File
-	Reader agent.Reader
-	Setup  stats.Setup // the options that advice need not repeat
+	Policies Policies
+	Reader   agent.Reader
+	Setup    stats.Setup // the options that advice need not repeat
 
 	// Requests for other hosts or from other times are left out. Each may be zero.
 	Hosts        []string
@@ -45,12 +45,6 @@ type Audit struct {
 	onlyHost     string          // of all requests, while byHost is nil
 	byHost       *stats.Hosts    // nil until a second host comes
 	hasChallenge map[string]bool // the hosts whose lines have shown a marker
-}
-
-// A File is the rules for a host, or if Host is "", for all hosts that have no other File.
-type File struct {
-	Host   string
-	Policy enforce.Policy
 }
 
 // Read adds one log. Lines that cannot be read are counted and skipped, but a

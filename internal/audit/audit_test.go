@@ -24,17 +24,22 @@ func line(after time.Duration, host, header, target string) string {
 
 const usualRules = "User-agent: GPTBot\nDisallow: /\n\nUser-agent: *\nDisallow: /private/\n"
 
-func fileOf(host, text string) File {
-	file, err := robots.Parse(text)
-	if err != nil {
-		panic(err)
+// policiesOf takes hosts, each followed by its robots.txt.
+func policiesOf(pairs ...string) Policies {
+	policies := Policies{}
+	for pair := range slices.Chunk(pairs, 2) {
+		file, err := robots.Parse(pair[1])
+		if err != nil {
+			panic(err)
+		}
+		policies.Add(pair[0], enforce.Policy{File: file, Source: pair[0] + ".txt"})
 	}
-	return File{host, enforce.Policy{File: file, Source: host + ".txt"}}
+	return policies
 }
 
 func run(a Audit, logs ...string) (*Report, error) {
-	if a.Files == nil {
-		a.Files = []File{fileOf("", usualRules)}
+	if a.Policies == nil {
+		a.Policies = policiesOf("", usualRules)
 	}
 	for i, log := range logs {
 		if err := a.Read(fmt.Sprint("log", i), strings.NewReader(log)); err != nil {
@@ -87,17 +92,17 @@ func TestHosts(t *testing.T) {
 	log := strings.Repeat(line(0, "a.test", "bingbot", "/search?q=a"), 10) + line(0, "A.test:443", "GPTBot", "/") +
 		line(0, "b.test", "GPTBot", "/") + line(0, "b.test", "GPTBot", "/") + line(0, "b.test:8080", "GPTBot", "/") + line(0, "c.test", "GPTBot", "/")
 	for _, c := range []struct {
-		files []File
+		files Policies
 		want  string
 	}{
-		{[]File{fileOf("", usualRules)}, "a.test .txt 1/11 1, b.test .txt 2/2 0, b.test:8080 .txt 1/1 0, c.test .txt 1/1 0, 5 denied, 0 left out, 4 share"},
-		{[]File{fileOf("B.test", ""), fileOf("a.test", usualRules)}, "a.test a.test.txt 1/11 1, b.test B.test.txt 0/2 0, b.test:8080 B.test.txt 0/1 0, 1 denied, 1 left out, 0 share"},
+		{policiesOf("", usualRules), "a.test .txt 1/11 1, b.test .txt 2/2 0, b.test:8080 .txt 1/1 0, c.test .txt 1/1 0, 5 denied, 0 left out, 4 share"},
+		{policiesOf("B.test", "", "a.test", usualRules), "a.test a.test.txt 1/11 1, b.test B.test.txt 0/2 0, b.test:8080 B.test.txt 0/1 0, 1 denied, 1 left out, 0 share"},
 		{
-			[]File{fileOf("b.test:8080", usualRules), fileOf("b.test", ""), fileOf("", usualRules), fileOf("c.test", "")},
+			policiesOf("b.test:8080", usualRules, "b.test", "", "", usualRules, "c.test", ""),
 			"a.test .txt 1/11 1, b.test b.test.txt 0/2 0, b.test:8080 b.test:8080.txt 1/1 0, c.test c.test.txt 0/1 0, 2 denied, 0 left out, 0 share",
 		},
 	} {
-		report, got := mustRun(t, Audit{Files: c.files}, log), ""
+		report, got := mustRun(t, Audit{Policies: c.files}, log), ""
 		for _, h := range report.Hosts {
 			got += fmt.Sprintf("%s %s %d/%d %d, ", h.Host, h.Robots, h.ToDeny, h.Requests, len(h.Advice))
 		}
@@ -105,9 +110,9 @@ func TestHosts(t *testing.T) {
 	}
 }
 
-func caddyLine(scheme, host, userAgent, headers string) string {
-	return fmt.Sprintf(`{"request":{"client_ip":"192.0.2.7","method":"GET","host":%q,"uri":"/private/a","headers":{"User-Agent":[%q]%s}%s}}`+"\n",
-		host, userAgent, headers, map[string]string{"https": `,"tls":{}`}[scheme])
+func caddyLine(scheme, userAgent, headers string) string {
+	return fmt.Sprintf(`{"request":{"client_ip":"192.0.2.7","method":"GET","host":"a.test","uri":"/private/a","headers":{"User-Agent":[%q]%s}%s}}`+"\n",
+		userAgent, headers, map[string]string{"https": `,"tls":{}`}[scheme])
 }
 
 func TestWouldChallenge(t *testing.T) {
@@ -117,13 +122,13 @@ func TestWouldChallenge(t *testing.T) {
 		log           string
 		want, guessed int64
 	}{
-		"a page":                      {caddyLine("https", "a.test", browser, page), 1, 0},
-		"an image":                    {caddyLine("https", "a.test", browser, image), 0, 0},
-		"a signed agent":              {caddyLine("https", "a.test", browser, page+`,"Signature-Agent":["\"https://agent.example\""]`), 0, 0},
-		"a scraper with a Referer":    {caddyLine("http", "a.test", browser, referer), 1, 0},
-		"no metadata over https":      {caddyLine("https", "a.test", browser, referer+language), 1, 0},
-		"which is usual over http":    {caddyLine("http", "a.test", browser, referer+language), 0, 0},
-		"a proxy may have dropped it": {caddyLine("https", "a.test", browser, referer+language+proxy), 0, 0},
+		"a page":                      {caddyLine("https", browser, page), 1, 0},
+		"an image":                    {caddyLine("https", browser, image), 0, 0},
+		"a signed agent":              {caddyLine("https", browser, page+`,"Signature-Agent":["\"https://agent.example\""]`), 0, 0},
+		"a scraper with a Referer":    {caddyLine("http", browser, referer), 1, 0},
+		"no metadata over https":      {caddyLine("https", browser, referer+language), 1, 0},
+		"which is usual over http":    {caddyLine("http", browser, referer+language), 0, 0},
+		"a proxy may have dropped it": {caddyLine("https", browser, referer+language+proxy), 0, 0},
 		"no headers":                  {line(0, "a.test", browser, "/private/a") + line(0, "a.test", browser, "/private/a.png") + line(0, "a.test", browser, "/"), 1, 1},
 	} {
 		report := mustRun(t, Audit{}, c.log)
@@ -152,13 +157,13 @@ func TestWholeDurations(t *testing.T) {
 }
 
 func TestAllValuesOfTheHeadersCount(t *testing.T) {
-	report := mustRun(t, Audit{}, strings.Replace(caddyLine("http", "a.test", "GPTBot/1", ""), `["GPT`, `["","GPT`, 1)+
-		caddyLine("http", "a.test", browser, `,"Signature-Agent":["\"https://agent.example\""]`))
+	report := mustRun(t, Audit{}, strings.Replace(caddyLine("http", "GPTBot/1", ""), `["GPT`, `["","GPT`, 1)+
+		caddyLine("http", browser, `,"Signature-Agent":["\"https://agent.example\""]`))
 	equal(t, "bots", []any{report.ToDeny, report.NoHeader, report.NoTime, report.Bots[0].Name, report.Bots[1].Name}, []any{int64(2), int64(0), int64(2), "GPTBot", "agent.example"})
 }
 
 func TestSinceAndUntil(t *testing.T) {
-	log := line(0, "a.test", browser, "/") + line(time.Hour, "a.test", browser, "/") + line(2*time.Hour, "a.test", browser, "/") + caddyLine("http", "a.test", browser, "")
+	log := line(0, "a.test", browser, "/") + line(time.Hour, "a.test", browser, "/") + line(2*time.Hour, "a.test", browser, "/") + caddyLine("http", browser, "")
 	for _, c := range []struct {
 		since, until time.Time
 		want         int64

@@ -1,9 +1,12 @@
 package audit
 
 import (
+	"cmp"
 	"net"
 	"slices"
 	"strings"
+
+	"github.com/caddyrobots/caddy-robots/enforce"
 )
 
 // maxHost is the longest name in DNS, with a port.
@@ -18,37 +21,32 @@ func hostKey(host string) string {
 	return host
 }
 
-// isHost compares the port only if want has one. A host without a port has that of http or https.
-func isHost(want, host string) bool {
-	if strings.EqualFold(want, host) || hostKey(want) == host {
-		return true
-	}
+func withoutPort(host string) string {
 	if !strings.Contains(host, ":") {
-		return strings.EqualFold(want, strings.TrimSuffix(host, "."))
+		return strings.TrimSuffix(host, ".") // SplitHostPort would allocate its error.
 	}
 	name, _, _ := net.SplitHostPort(host)
-	return strings.EqualFold(want, name)
+	return name
 }
 
+// isWanted compares the port only if one is asked for. A host without a port has that of http or https.
 func (a *Audit) isWanted(host string) bool {
-	return len(a.Hosts) == 0 || slices.ContainsFunc(a.Hosts, func(want string) bool { return isHost(want, host) })
+	return len(a.Hosts) == 0 || slices.ContainsFunc(a.Hosts, func(want string) bool {
+		return strings.EqualFold(want, host) || strings.EqualFold(want, withoutPort(host)) || hostKey(want) == host
+	})
 }
 
-// fileFor returns the File for a host as hostKey spells it, or nil. One for its port comes before one for its name.
-func (a *Audit) fileFor(host string) *File {
-	var byName, forAll *File
-	for i := range a.Files {
-		switch file := &a.Files[i]; {
-		case file.Host == "":
-			forAll = file
-		case hostKey(file.Host) == host:
-			return file
-		case isHost(file.Host, host):
-			byName = file
-		}
-	}
-	if byName != nil {
-		return byName
-	}
-	return forAll
+// Policies has the rules of each host, and under "" those for all other hosts.
+type Policies map[string]*enforce.Policy
+
+// Add gives a host its rules. It reports false if the host had some.
+func (p Policies) Add(host string, policy enforce.Policy) bool {
+	isNew := p[hostKey(host)] == nil
+	p[hostKey(host)] = &policy
+	return isNew
+}
+
+// of returns the rules for a host as hostKey spells it, or nil. Those for its port come before those for its name.
+func (p Policies) of(host string) *enforce.Policy {
+	return cmp.Or(p[host], p[withoutPort(host)], p[""])
 }

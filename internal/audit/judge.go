@@ -52,14 +52,14 @@ func (a *Audit) judge(block string) *batch {
 			continue
 		}
 		host := hostKey(entry.Host)
-		switch file := a.fileFor(host); {
-		case file == nil || !a.isWanted(entry.Host):
+		switch policy := a.Policies.of(host); {
+		case policy == nil || !a.isWanted(entry.Host):
 			b.leftOut.OtherHosts++
 		case !a.isInTime(entry.Time):
 			b.leftOut.OtherTimes++
 		default:
 			b.requests = append(b.requests, judged{host: host})
-			a.judgeEntry(&b.requests[len(b.requests)-1], entry, &file.Policy)
+			a.judgeEntry(&b.requests[len(b.requests)-1], entry, policy)
 		}
 	}
 	b.settleUnits()

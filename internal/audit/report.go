@@ -3,6 +3,8 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/caddyrobots/caddy-robots/internal/stats"
@@ -62,9 +64,9 @@ func (a *Audit) Report() (*Report, error) {
 	report := a.report
 	report.Report = *a.all.Report(a.setupOf(a.onlyHost))
 	report.Robots = []string{}
-	for _, file := range a.Files {
-		if file.Policy.Source != "" {
-			report.Robots = append(report.Robots, file.Policy.Source)
+	for _, host := range slices.Sorted(maps.Keys(a.Policies)) {
+		if source := a.Policies[host].Source; source != "" {
+			report.Robots = append(report.Robots, source)
 		}
 	}
 	if a.byHost == nil {
@@ -73,10 +75,10 @@ func (a *Audit) Report() (*Report, error) {
 
 	report.Advice = []stats.Advice{}
 	for _, host := range a.byHost.Reports(a.setupOf) {
-		file := a.fileFor(host.Host)
-		host.Robots = file.Policy.Source
+		policy := a.Policies.of(host.Host)
+		host.Robots = policy.Source
 		report.Hosts = append(report.Hosts, host)
-		if file.Host == "" && host.Host != "" && file.Policy.Source != "" {
+		if policy == a.Policies[""] && host.Host != "" && policy.Source != "" {
 			report.SharedFile = append(report.SharedFile, host.Host)
 		}
 	}
@@ -89,7 +91,7 @@ func (a *Audit) Report() (*Report, error) {
 func (a *Audit) setupOf(host string) stats.Setup {
 	setup := a.Setup
 	setup.Challenge = a.hasChallenge[host]
-	setup.NoFile = a.fileFor(host).Policy.File.Text() == ""
+	setup.NoFile = a.Policies.of(host).File.Text() == ""
 	return setup
 }
 
@@ -97,9 +99,5 @@ func (a *Audit) wantedHosts() []string {
 	if len(a.Hosts) > 0 {
 		return a.Hosts
 	}
-	var hosts []string
-	for _, file := range a.Files {
-		hosts = append(hosts, file.Host)
-	}
-	return hosts
+	return slices.Sorted(maps.Keys(a.Policies))
 }

@@ -40,7 +40,7 @@ func (bs *bots) choose(wanted func(namedBot) bool) (found []namedBot) {
 func adviceAbout(kind AdviceKind, line string, bots ...namedBot) Advice {
 	a := Cost{}.advice(kind, line)
 	for _, b := range bots {
-		a.Cost.add(&b.blockable)
+		a.add(&b.blockable)
 		a.Bots = append(a.Bots, b.name)
 	}
 	return a

@@ -126,7 +126,7 @@ func (l *Live) Summary(now time.Time, span Span) *Report {
 	l.advance(now.Unix())
 	r := &Report{Sums: l.present.sums, Sampled: l.present.sampled}
 	for _, p := range l.past(span) {
-		r.Sums.add(&p.sums)
+		r.add(&p.sums)
 		r.Sampled = r.Sampled || p.sampled
 	}
 	return l.dated(r, now, span)
