@@ -64,7 +64,7 @@ var browserCases = []browserCase{
 	{name: "form", run: visit.postsForm, alsoWith: []browsertest.Settings{noCookies}},
 	{name: "service worker", run: throughWorker("/relay.js"), httpsOnly: true},
 	{name: "service worker that preloads", run: throughWorker("/preload.js"), httpsOnly: true},
-	{name: "popup", run: visit.keepsOpener, httpsOnly: true, siteSetup: siteSetup{front: "header Cross-Origin-Opener-Policy same-origin\n{$CHECK}reverse_proxy {$APP}"}},
+	{name: "popup", run: visit.keepsOpener, httpsOnly: true, siteSetup: siteSetup{front: "route {\nheader " + openerPolicy + "\n{$CHECK}reverse_proxy {$APP}\n}"}},
 
 	{name: "long query", run: linksTo("/blame/a?q=" + strings.Repeat("%C3%A9", 100)), alsoWith: everything},
 	{name: "empty query", run: linksTo("/blame/a?"), alsoWith: []browsertest.Settings{noScripts}},
@@ -73,7 +73,8 @@ var browserCases = []browserCase{
 	{name: "text fragment", run: visit.followsTextFragment},
 
 	{name: "added policy", run: visit.passesUnderPolicy, siteSetup: addsPolicy, alsoWith: everything},
-	{name: "rewrite", run: linksThrough("/history", "/index.php?action=history"), siteSetup: rewrites, alsoWith: everything},
+	{name: "rewrite", run: linksThrough("/history", "/index.php?action=history"), siteSetup: rewrites, alsoWith: []browsertest.Settings{noCookies, noScripts}},
+	{name: "rewrite at worst", run: visit.passesRewrite, siteSetup: rewrites, alsoWith: []browsertest.Settings{neither}},
 	{name: "stripped prefix", run: linksThrough("/wiki/blame/a", "/blame/a"), siteSetup: stripsPrefix, alsoWith: []browsertest.Settings{noScripts}},
 	{name: "dropped query", run: linksThrough("/blame/a", "/blame/a"), siteSetup: dropsQueries, alsoWith: []browsertest.Settings{noCookies, noScripts}},
 	{name: "dropped query and other site", run: visit.comesWithoutQuery, siteSetup: dropsQueries},
@@ -369,7 +370,9 @@ func linksTo(target string) func(visit) {
 func (v visit) followsTextFragment() {
 	v.follow(v.url, "/blame/a#:~:text=needle")
 	v.arrives("/blame/a")
-	v.tab.Await("scrollY > 0")
+	if v.browser.Engine != browsertest.WebKit { // It shows a script no text fragment.
+		v.tab.Await("scrollY > 0")
+	}
 	v.saw("GET /blame/a")
 }
 
@@ -392,6 +395,13 @@ func linksThrough(shown, sent string) func(visit) {
 		}
 		equal(v.t, "a check is shown", v.checks().Shown > 0, true)
 	}
+}
+
+// With no script, cookie or query, only the second press leaves a sign: in the Referer.
+func (v visit) passesRewrite() {
+	v.follow(v.url, "/history")
+	equal(v.t, "two presses are enough", v.pressesFor("/index.php?action=history") <= 2, true)
+	v.got("/index.php?action=history", "")
 }
 
 func (v visit) comesWithoutQuery() {

@@ -65,7 +65,8 @@ func newCheckedSiteAt(t *testing.T, scheme, host, sibling string, setup siteSetu
 		return fmt.Sprintf("%s://%s:{$PORT} {\n%s\n}\n", scheme, host, directives)
 	}
 	sites := block(host, front+"\nlog {\noutput file "+accessLog+"\n}") + block(sibling, "reverse_proxy {$APP}") + block("other.test", "reverse_proxy {$APP}")
-	options := "servers 127.0.0.1:{$PORT} {\nprotocols h1 h2\nlog_credentials\n}\n"
+	// Caddy would wait for the connections that Chromium opens in advance.
+	options := "grace_period 1ms\nservers 127.0.0.1:{$PORT} {\nprotocols h1 h2\nlog_credentials\n}\n"
 	if strings.Contains(front, "{$BACK}") {
 		sites += "http://:" + backPort + " {\n" + direct + "}\n"
 		options += "servers 127.0.0.1:" + backPort + " {\ntrusted_proxies static 127.0.0.1/32\n}"

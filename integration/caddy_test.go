@@ -74,8 +74,9 @@ func (c *caddy) run(sites string) {
 	c.awaitLog("serving initial configuration")
 }
 
+// config turns cleaning off, which can delete the folder of a certificate that is being saved.
 func (c *caddy) config(sites string) string {
-	return fmt.Sprintf("{\nadmin %s\ndefault_bind 127.0.0.1\nauto_https disable_redirects\nskip_install_trust\n%s\n}\n%s", c.admin, c.options, sites)
+	return fmt.Sprintf("{\nadmin %s\ndefault_bind 127.0.0.1\nauto_https disable_redirects\nskip_install_trust\nstorage_clean_interval off\n%s\n}\n%s", c.admin, c.options, sites)
 }
 
 // load reloads the configuration, even if it is the same, and returns Caddy's refusal.

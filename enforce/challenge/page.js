@@ -38,7 +38,7 @@
 			return false;
 		} catch (error) {
 			// A browser that refuses cookies has no storage, but gets no redirect either.
-			return isOutside || navigator.cookieEnabled;
+			return isOutside || error.name != "SecurityError";
 		}
 	}
 

@@ -34,7 +34,6 @@ var (
 	back            = command{"POST", "/back", "Back", patience}
 	executeScript   = command{"POST", "/execute/sync", "ExecuteScript", patience}
 	performActions  = command{"POST", "/actions", "PerformActions", patience}
-	takeScreenshot  = command{"GET", "/screenshot", "TakeScreenshot", patience}
 
 	// pollScript is given up soon, as WebKit never answers a script that comes as the page changes.
 	pollScript = command{"POST", "/execute/sync", "ExecuteScript", time.Second}
@@ -103,6 +102,7 @@ func openMarionette(tb testing.TB, port string, capabilities Params) marionette 
 	tb.Cleanup(func() { conn.Close() })
 	m := marionette{conn, bufio.NewReader(conn)}
 	var greeting struct{}
+	check(tb, conn.SetDeadline(time.Now().Add(patience)))
 	check(tb, m.receive(&greeting))
 	check(tb, m.call(newSession, capabilities, nil))
 	return m
@@ -112,6 +112,9 @@ func (m marionette) call(c command, params Params, result any) error {
 	const request, id = 0, 1 // Only one command is open at a time.
 	text, err := json.Marshal([]any{request, id, "WebDriver:" + c.name, params})
 	if err != nil {
+		return err
+	}
+	if err := m.conn.SetDeadline(time.Now().Add(patience)); err != nil {
 		return err
 	}
 	if _, err := fmt.Fprintf(m.conn, "%d:%s", len(text), text); err != nil {
@@ -135,9 +138,6 @@ func (m marionette) call(c command, params Params, result any) error {
 }
 
 func (m marionette) receive(message any) error {
-	if err := m.conn.SetDeadline(time.Now().Add(patience)); err != nil {
-		return err
-	}
 	var length int
 	if _, err := fmt.Fscanf(m.in, "%d:", &length); err != nil {
 		return err

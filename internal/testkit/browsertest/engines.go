@@ -26,8 +26,8 @@ func (b *Browser) startChromium(tb testing.TB) driver {
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox") // It does not start as root otherwise.
 	}
-	const block = 2
-	prefs := Params{}
+	const allow, block = 1, 2
+	prefs := Params{"profile.default_content_setting_values.mixed_script": allow} // It would block downloads over http.
 	if b.NoCookies {
 		prefs["profile.default_content_setting_values.cookies"] = block
 	}

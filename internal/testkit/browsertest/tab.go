@@ -154,13 +154,6 @@ func (t *Tab) act(device string, actions ...Params) {
 	t.call(performActions, Params{"actions": []Params{{"type": device, "id": device, "actions": actions}}}, nil)
 }
 
-// Screenshot returns what the tab shows, as a PNG.
-func (t *Tab) Screenshot() (png []byte) {
-	t.tb.Helper()
-	t.call(takeScreenshot, Params{"full": false}, &png)
-	return png
-}
-
 // Call sends a command of the DevTools protocol, in Chromium only. The result may be nil.
 func (t *Tab) Call(method string, params Params, result any) {
 	t.tb.Helper()
@@ -182,15 +175,3 @@ func (t *Tab) Violations() (messages []string) {
 	}
 	return messages
 }
-
-// A Window opens tabs for one test.
-type Window struct {
-	tb      testing.TB
-	browser *Browser
-}
-
-// NewWindow returns a window that has no tab yet.
-func (b *Browser) NewWindow(tb testing.TB) Window { return Window{tb, b} }
-
-// NewTab opens an empty tab.
-func (w Window) NewTab() *Tab { return w.browser.NewTab(w.tb) }
