@@ -46,10 +46,10 @@ func TestDecideVerdicts(t *testing.T) {
 }
 
 // unseenHeaders returns so many different headers that each has left the
-// reader's memo, which holds 4,096, before its turn comes again.
+// reader's memo, which holds 131,072, before its turn comes again.
 func unseenHeaders() []header {
 	headers := slices.Clone(data().headers)
-	for i := 0; len(headers) < 32<<10; i++ {
+	for i := 0; len(headers) < 512<<10; i++ {
 		headers = append(headers, header{headers[i].text + " ", headers[i].name})
 	}
 	return headers

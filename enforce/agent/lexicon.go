@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 	"sync"
@@ -20,9 +21,12 @@ type term struct {
 type lexicon struct {
 	terms   ascii.Map[*term]
 	longest int // No longer text is looked up, so a huge word costs nothing.
+
+	// seed is secret, so no client can aim at the hash of another header.
+	seed maphash.Seed
 }
 
-func newLexicon() *lexicon { return &lexicon{terms: ascii.Map[*term]{}} }
+func newLexicon() *lexicon { return &lexicon{terms: ascii.Map[*term]{}, seed: maphash.MakeSeed()} }
 
 // knownTerms returns the word lists and the catalogue.
 var knownTerms = sync.OnceValue(func() *lexicon {

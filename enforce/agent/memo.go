@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"hash/maphash"
 	"strings"
 	"sync/atomic"
@@ -8,18 +9,18 @@ import (
 
 // A few headers make up most of a site's requests, and nearly all of a flood.
 // To parse one costs about as much as all else that the module does for a
-// request, so the memo keeps the latest header for each slot of a hash table.
+// request, so each slot of these hash tables keeps its latest header. Browsers
+// send far more headers than bots do, and need only their hash kept.
 var (
-	memo     [4096]atomic.Pointer[memoEntry]
-	memoSeed = maphash.MakeSeed()
+	browsers [1 << 17]atomic.Uint64
+	memo     [1 << 12]atomic.Pointer[memoEntry]
 )
 
 // maxMemoHeader is above the length of real headers, and keeps the memo under 3 MB.
 const maxMemoHeader = 512
 
 type memoEntry struct {
-	header   string
-	crawlers *lexicon // those of the Reader that read it
+	hash     uint64
 	identity Identity
 }
 
@@ -29,12 +30,19 @@ func (r Reader) Identify(header string) Identity {
 	if len(header) > maxMemoHeader {
 		return r.parse(header)
 	}
-	slot := &memo[maphash.String(memoSeed, header)%uint64(len(memo))]
-	entry := slot.Load()
-	if entry == nil || entry.header != header || entry.crawlers != r.crawlers {
-		header = strings.Clone(header) // It may be a piece of a large text.
-		entry = &memoEntry{header, r.crawlers, r.parse(header)}
-		slot.Store(entry)
+	hash := maphash.String(cmp.Or(r.crawlers, knownTerms()).seed, header)
+	browser, slot := &browsers[hash%uint64(len(browsers))], &memo[hash%uint64(len(memo))]
+	if browser.Load() == hash {
+		return Identity{}
 	}
-	return entry.identity
+	if entry := slot.Load(); entry != nil && entry.hash == hash {
+		return entry.identity
+	}
+	id := r.parse(strings.Clone(header)) // It may be a piece of a large text.
+	if id == (Identity{}) {
+		browser.Store(hash)
+	} else {
+		slot.Store(&memoEntry{hash, id})
+	}
+	return id
 }
