@@ -28,9 +28,9 @@ type App struct {
 	shared   *guard.Shared
 	servers  map[string]*caddyhttp.Server
 	handlers []*Handler
-	stores   map[string]*pace.Shared // by their JSON
+	stores   map[string]*pace.Remote // by their JSON
 
-	placed sync.Once
+	located sync.Once
 }
 
 // CaddyModule returns the Caddy module information.
@@ -47,7 +47,7 @@ func (a *App) Provision(ctx caddy.Context) error {
 	if running := runningApp(); running != nil {
 		previous = running.shared
 	}
-	a.ctx, a.stores = ctx, map[string]*pace.Shared{}
+	a.ctx, a.stores = ctx, map[string]*pace.Remote{}
 	a.shared = guard.NewShared(ctx.Context, ctx.Storage(), previous)
 
 	if app, err := ctx.AppIfConfigured("http"); err == nil {
@@ -56,7 +56,7 @@ func (a *App) Provision(ctx caddy.Context) error {
 	// A request may come to a proxy without passing a robots handler, so each connection waits.
 	for _, server := range a.servers {
 		server.RegisterConnContext(func(ctx context.Context, _ net.Conn) context.Context {
-			a.placeHandlers()
+			a.locateHandlers()
 			return ctx
 		})
 	}
@@ -65,7 +65,7 @@ func (a *App) Provision(ctx caddy.Context) error {
 
 // Start follows the sources until the configuration's context ends.
 func (a *App) Start() error {
-	a.placeHandlers()
+	a.locateHandlers()
 	a.shared.Start()
 	return a.ctx.GetMetricsRegistry().Register(collector{a})
 }

@@ -94,10 +94,10 @@ type Handler struct {
 	// Check that a crawler is who it says.
 	Verify *Verify `json:"verify,omitempty"`
 
-	app    *App
-	guard  *guard.Guard
-	logger *zap.Logger
-	place  place // App.placeHandlers sets it.
+	app      *App
+	guard    *guard.Guard
+	logger   *zap.Logger
+	position position // App.locateHandlers sets it.
 }
 
 // CaddyModule returns the Caddy module information.

@@ -65,7 +65,7 @@ func (h *Handler) setPlaceholders(r *http.Request, result *guard.Result) {
 	}
 	// With deny pass the site's own routes act on the verdict, so a dry run must
 	// neither look like a denial nor hide one.
-	p := placeholders{result.Decision, result.Authenticity, h.place.isBesidePass}
+	p := placeholders{result.Decision, result.Authenticity, h.position.isBesidePass}
 	if result.Verdict == enforce.Allow || h.DryRun || !isSet(repl) {
 		repl.Map(p.get)
 		return

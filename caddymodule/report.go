@@ -37,7 +37,7 @@ type Report struct {
 	NoLogin bool `json:"no_login,omitempty"`
 
 	app  *App
-	site string // App.placeHandlers sets it.
+	site string // App.locateHandlers sets it.
 }
 
 // CaddyModule returns the Caddy module information.
@@ -68,7 +68,7 @@ func (rep *Report) ServeHTTP(w http.ResponseWriter, r *http.Request, _ caddyhttp
 		http.Error(w, needsLogin, http.StatusForbidden)
 		return nil
 	}
-	rep.app.placeHandlers()
+	rep.app.locateHandlers()
 	if rep.site == "" || len(rep.app.status(rep.site)) == 0 {
 		http.Error(w, needsHandler, http.StatusNotFound)
 		return nil
@@ -81,7 +81,7 @@ func (a *App) status(site string, spans ...stats.Span) []stats.SiteStatus {
 	if a == nil {
 		return []stats.SiteStatus{}
 	}
-	a.placeHandlers()
+	a.locateHandlers()
 	return a.shared.Status(site, time.Now(), spans...)
 }
 

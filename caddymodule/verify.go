@@ -66,7 +66,7 @@ func (v *Verify) config() (config *guard.VerifyConfig, err error) {
 	}
 	config = &guard.VerifyConfig{BuiltinOff: v.BuiltinOff, DenyImpostors: v.DenyImpostors, NoProxy: v.NoProxy, Proofs: map[string]*guard.ProofConfig{}}
 	proofOf := func(name string) *guard.ProofConfig {
-		// Names are compared without case, and the first spelling is kept.
+		// Names are compared without case.
 		for known, proof := range config.Proofs {
 			if strings.EqualFold(known, name) {
 				return proof

@@ -370,7 +370,7 @@ func linksTo(target string) func(visit) {
 func (v visit) followsTextFragment() {
 	v.follow(v.url, "/blame/a#:~:text=needle")
 	v.arrives("/blame/a")
-	if v.browser.Engine != browsertest.WebKit { // It shows a script no text fragment.
+	if v.browser.Engine == browsertest.Chromium { // The others hide a text fragment from scripts.
 		v.tab.Await("scrollY > 0")
 	}
 	v.saw("GET /blame/a")

@@ -22,7 +22,7 @@ const (
 // (RFC 9421, section 2). Its methods return false for one that is missing,
 // malformed or past a limit.
 type message struct {
-	Evidence
+	enforce.Request
 	read, parts int
 
 	// isKeyUsed allows one use of a public key, which costs as much as many
@@ -57,7 +57,7 @@ func (m *message) derived(name string) (string, bool) {
 	case "@method":
 		return m.take(m.Method)
 	case "@scheme":
-		return m.scheme(), true
+		return m.Origin.Scheme(), true
 	case "@authority":
 		return m.authority()
 	case "@request-target":
@@ -65,7 +65,7 @@ func (m *message) derived(name string) (string, bool) {
 	case "@target-uri":
 		authority, hasAuthority := m.authority()
 		path, query, hasTarget := m.pathAndQuery()
-		return m.scheme() + "://" + authority + path + query, hasAuthority && hasTarget
+		return m.Origin.Scheme() + "://" + authority + path + query, hasAuthority && hasTarget
 	case "@path":
 		path, _, ok := m.pathAndQuery()
 		return path, ok
@@ -85,14 +85,12 @@ func (m *message) take(text string) (string, bool) {
 	return text, true
 }
 
-func (m *message) scheme() string { return enforce.Origin{HTTPS: m.HTTPS}.Scheme() }
-
 func (m *message) authority() (string, bool) {
 	defaultPort := ":80"
-	if m.HTTPS {
+	if m.Origin.HTTPS {
 		defaultPort = ":443"
 	}
-	host, ok := m.take(m.Host)
+	host, ok := m.take(m.HTTP.Host)
 	return strings.TrimSuffix(strings.ToLower(host), defaultPort), ok
 }
 
@@ -119,9 +117,9 @@ func (m *message) queryParam(escapedName string) (string, bool) {
 
 // lines returns each value of a header.
 func (m *message) lines(name string) ([]string, bool) {
-	values := m.Header.Values(name)
+	values := m.HTTP.Header.Values(name)
 	if name == "host" { // Go keeps it out of Header
-		values = []string{m.Host}
+		values = []string{m.HTTP.Host}
 	}
 	var lines []string
 	for _, value := range values {

@@ -6,9 +6,9 @@ import (
 	"github.com/caddyrobots/caddy-robots/enforce"
 )
 
-// signOfProxy returns a reason to doubt that r.Addr is the client's own, or "".
-func (v *Verifier) signOfProxy(r *Evidence) string {
-	addr := plain(r.Addr)
+// signOfProxy returns a reason to doubt that r.Addr() is the client's own, or "".
+func (v *Verifier) signOfProxy(r *enforce.Request) string {
+	addr := plain(r.Addr())
 	switch {
 	case !addr.IsValid():
 		return "no address"
@@ -16,12 +16,12 @@ func (v *Verifier) signOfProxy(r *Evidence) string {
 		return ""
 	case !isPublic(addr):
 		return "a private address"
-	case r.Trusted && plain(r.Peer) == addr:
+	case r.Trusted && plain(r.Peer()) == addr:
 		return "a trusted proxy that names no client"
 	case r.Trusted:
 		return ""
 	}
-	if forwarding := enforce.ForwardingOf(r.Header); forwarding != 0 {
+	if forwarding := enforce.ForwardingOf(r.HTTP.Header); forwarding != 0 {
 		return forwarding.String() + " from an untrusted peer"
 	}
 	return ""
@@ -29,7 +29,7 @@ func (v *Verifier) signOfProxy(r *Evidence) string {
 
 // mayBeProxied reports whether a proxy may have changed the request. A trusted
 // one tells the truth about the address, but can still rewrite Host or drop headers.
-func (v *Verifier) mayBeProxied(r *Evidence, sign string) bool {
+func (v *Verifier) mayBeProxied(r *enforce.Request, sign string) bool {
 	return !v.NoProxy && (r.Trusted || sign != "")
 }
 

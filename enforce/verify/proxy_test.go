@@ -26,9 +26,9 @@ func TestSignOfProxy(t *testing.T) {
 		{"192.0.2.1", "Via", false, false, "", Verified},
 	} {
 		r := from(peer)
-		r.Addr, _ = netip.ParseAddr(c.client)
+		r.ClientIP = c.client
 		r.Trusted = c.trusted
-		r.Header.Set(c.header, other)
+		r.HTTP.Header.Set(c.header, other)
 		var reported string
 		v := &Verifier{Proofs: proofs, NoProxy: c.noProxy, OnDoubt: func(sign string, _ netip.Addr) { reported = sign }}
 		equal(t, fmt.Sprint(c), checkLamp(t, v, r), c.want)

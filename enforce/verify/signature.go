@@ -18,6 +18,7 @@ import (
 
 	"github.com/dunglas/httpsfv"
 
+	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
 )
 
@@ -49,11 +50,11 @@ func (v validity) authenticity(proxied bool) Authenticity {
 	return Impostor
 }
 
-func checkSignatures(directories []*Directory, r *Evidence) validity {
+func checkSignatures(directories []*Directory, r *enforce.Request) validity {
 	if len(directories) == 0 {
 		return wrong // no proxy can have dropped a signature that the operator never sends
 	}
-	m := &message{Evidence: *r}
+	m := &message{Request: *r}
 	signatures := readSignatures(m)
 	best := unsigned
 	for _, directory := range directories {
@@ -102,7 +103,7 @@ func readSignatures(m *message) []signature {
 // claims reports whether the signature covers a Signature-Agent that names
 // signer. Without that header, the client's name alone has chosen the signer.
 func (s signature) claims(m *message, signer agent.Signer) bool {
-	if m.Header[agent.SignatureAgent] == nil {
+	if m.HTTP.Header[agent.SignatureAgent] == nil {
 		return true
 	}
 	for _, component := range s.input.Items {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
 	"github.com/caddyrobots/caddy-robots/internal/testkit/signtest"
 )
@@ -26,8 +26,10 @@ func editing(pattern, with string) options {
 	return options{Edit: func(input string) string { return regexp.MustCompile(pattern).ReplaceAllString(input, with) }}
 }
 
-func replaceIn(header, old, with string) func(*Evidence) {
-	return func(r *Evidence) { r.Header.Set(header, strings.Replace(r.Header.Get(header), old, with, 1)) }
+func replaceIn(header, old, with string) func(*enforce.Request) {
+	return func(r *enforce.Request) {
+		r.HTTP.Header.Set(header, strings.Replace(r.HTTP.Header.Get(header), old, with, 1))
+	}
 }
 
 func TestSignatures(t *testing.T) {
@@ -43,7 +45,7 @@ func TestSignatures(t *testing.T) {
 	}
 	cases := map[string]struct {
 		options options
-		change  func(r *Evidence) // after signing
+		change  func(r *enforce.Request) // after signing
 		want    [2]Authenticity
 	}{
 		"dictionary":          {options{}, nil, good},
@@ -58,9 +60,9 @@ func TestSignatures(t *testing.T) {
 		"dictionary member":   {withValue(`x-dict;key="b"`, "(1 2);p"), nil, good},
 		"strict header":       {withValue("x-dict;sf", "a=1, b=(1 2);p"), nil, good},
 		"binary header":       {withValue("x-dict;bs", ":YT0x:, :Yj0oMSAgMik7cA==:"), nil, good},
-		"host spelled anew":   {covering("@authority", "@target-uri"), func(r *Evidence) { r.Host = "Site.example:443" }, good},
-		"whole URL as target": {covering("@target-uri", "@path", "@query"), func(r *Evidence) { r.Target = page }, good},
-		"path not covered":    {options{}, func(r *Evidence) { r.Target = "/other" }, good},
+		"host spelled anew":   {covering("@authority", "@target-uri"), func(r *enforce.Request) { r.HTTP.Host = "Site.example:443" }, good},
+		"whole URL as target": {covering("@target-uri", "@path", "@query"), func(r *enforce.Request) { r.Target = page }, good},
+		"path not covered":    {options{}, func(r *enforce.Request) { r.Target = "/other" }, good},
 		"a minute early":      {options{Created: noon.Add(time.Minute)}, nil, good},
 		"a minute late":       {options{Created: noon.Add(-time.Hour), Expires: noon.Add(-time.Minute)}, nil, good},
 
@@ -71,17 +73,17 @@ func TestSignatures(t *testing.T) {
 		"no key id":           {editing(`;keyid="[^"]*"`, ""), nil, bad},
 		"HMAC":                {editing(`alg="[^"]*"`, `alg="hmac-sha256"`), nil, bad},
 		"host not covered":    {covering("@path"), nil, bad},
-		"expired and moved":   {options{Created: noon.Add(-2 * time.Hour)}, func(r *Evidence) { r.Host = "inner" }, bad},
-		"other host":          {options{}, func(r *Evidence) { r.Host = "inner" }, doubtful},
-		"other port":          {options{}, func(r *Evidence) { r.Host += ":80" }, doubtful},
-		"other scheme":        {covering("@target-uri"), func(r *Evidence) { r.HTTPS = false }, doubtful},
-		"other path":          {covering("@authority", "@path"), func(r *Evidence) { r.Target = "/a b/c" }, doubtful},
-		"other method":        {everything, func(r *Evidence) { r.Method = http.MethodHead }, doubtful},
-		"repeated parameter":  {withValue(`@query-param;name="r"`, "1"), func(r *Evidence) { r.Target += "&r=2" }, doubtful},
-		"header dropped":      {everything, func(r *Evidence) { r.Header.Del("X-Dict") }, doubtful},
-		"agent dropped":       {options{}, func(r *Evidence) { r.Header.Del("Signature-Agent") }, doubtful},
-		"signature dropped":   {options{}, func(r *Evidence) { r.Header.Del("Signature") }, doubtful},
-		"all dropped":         {options{}, func(r *Evidence) { clear(r.Header) }, doubtful},
+		"expired and moved":   {options{Created: noon.Add(-2 * time.Hour)}, func(r *enforce.Request) { r.HTTP.Host = "inner" }, bad},
+		"other host":          {options{}, func(r *enforce.Request) { r.HTTP.Host = "inner" }, doubtful},
+		"other port":          {options{}, func(r *enforce.Request) { r.HTTP.Host += ":80" }, doubtful},
+		"other scheme":        {covering("@target-uri"), func(r *enforce.Request) { r.Origin.HTTPS = false }, doubtful},
+		"other path":          {covering("@authority", "@path"), func(r *enforce.Request) { r.Target = "/a b/c" }, doubtful},
+		"other method":        {everything, func(r *enforce.Request) { r.Method = http.MethodHead }, doubtful},
+		"repeated parameter":  {withValue(`@query-param;name="r"`, "1"), func(r *enforce.Request) { r.Target += "&r=2" }, doubtful},
+		"header dropped":      {everything, func(r *enforce.Request) { r.HTTP.Header.Del("X-Dict") }, doubtful},
+		"agent dropped":       {options{}, func(r *enforce.Request) { r.HTTP.Header.Del("Signature-Agent") }, doubtful},
+		"signature dropped":   {options{}, func(r *enforce.Request) { r.HTTP.Header.Del("Signature") }, doubtful},
+		"all dropped":         {options{}, func(r *enforce.Request) { clear(r.HTTP.Header) }, doubtful},
 		"other label":         {options{}, replaceIn("Signature", "sig1", "x"), doubtful},
 		"life extended":       {options{}, replaceIn("Signature-Input", "expires=", "expires=9"), doubtful},
 		"other tag":           {editing("web-bot-auth", "other"), nil, doubtful},
@@ -98,18 +100,18 @@ func TestSignatures(t *testing.T) {
 		declared := &Verifier{Proofs: v.Proofs, NoProxy: true}
 		for name, c := range cases {
 			r := from(stranger)
-			r.Header["X-Dict"] = []string{"a=1", "b=(1  2);p"}
-			r.Header.Set("X-Huge", strings.Repeat("a", maxRead))
+			r.HTTP.Header["X-Dict"] = []string{"a=1", "b=(1  2);p"}
+			r.HTTP.Header.Set("X-Huge", strings.Repeat("a", maxRead))
 			sign(r, key, c.options)
 			if c.change != nil {
 				c.change(r)
 			}
 			equal(t, name, checkLamp(t, v, r), c.want[0])
 
-			r.Header.Set("X-Forwarded-For", "198.51.100.1")
+			r.HTTP.Header.Set("X-Forwarded-For", "198.51.100.1")
 			equal(t, name+", by an untrusted proxy", checkLamp(t, v, r), c.want[1])
 			equal(t, name+", with no proxy declared", checkLamp(t, declared, r), c.want[0])
-			r.Trusted, r.Addr = true, netip.MustParseAddr("198.51.100.1")
+			r.Trusted, r.ClientIP = true, "198.51.100.1"
 			equal(t, name+", by a trusted proxy", checkLamp(t, v, r), c.want[1])
 		}
 	}
@@ -118,9 +120,9 @@ func TestSignatures(t *testing.T) {
 func TestASignatureCoversItsAgent(t *testing.T) {
 	key := signtest.NewEd25519(t)
 	v, r := lampSigns(directory(t, signtest.Directory(key))), from(stranger)
-	key.Sign(r.Header, r.Method, page, options{Created: noon})
+	key.Sign(r.HTTP.Header, r.Method, page, options{Created: noon})
 	equal(t, "with no such header", checkLamp(t, v, r), Verified)
-	r.Header.Set(agent.SignatureAgent, `sig1="`+lampOrigin+`"`)
+	r.HTTP.Header.Set(agent.SignatureAgent, `sig1="`+lampOrigin+`"`)
 	equal(t, "with one that is not covered", checkLamp(t, v, r), Impostor)
 }
 
@@ -180,12 +182,12 @@ func TestPublishedVectors(t *testing.T) {
 		v := &Verifier{Proofs: Proofs{"testbot": {Directories: []*Directory{NewDirectory(origin, keys)}}}}
 		check := func(userAgent, host string, at int64) Authenticity {
 			r := from(stranger)
-			r.Host, r.Target, r.Time = host, u.RequestURI(), time.Unix(at, 0)
+			r.HTTP.Host, r.Target, r.Time = host, u.RequestURI(), time.Unix(at, 0)
 			for name, value := range vector.Headers {
-				r.Header.Set(name, value)
+				r.HTTP.Header.Set(name, value)
 			}
-			id := agent.Reader{}.WithSigner("TestBot", origin).IdentifyHeaders([]string{userAgent}, r.Header[agent.SignatureAgent])
-			return v.Check(t.Context(), &id, "", r)
+			id := agent.Reader{}.WithSigner("TestBot", origin).IdentifyHeaders([]string{userAgent}, r.HTTP.Header[agent.SignatureAgent])
+			return v.Check(r, &id, "")
 		}
 
 		input := vector.Headers["Signature-Input"]
@@ -213,12 +215,12 @@ func FuzzSignatureHeaders(f *testing.F) {
 		covering("@target-uri", "@path", "@query", `@query-param;name="q"`, "host", "signature-agent;sf", "signature;bs", `signature-input;key="sig1"`),
 	} {
 		r := sign(from(stranger), forger, o)
-		f.Add(strings.Replace(r.Header.Get("Signature-Input"), forger.ID, "KEY", 1), r.Header.Get("Signature"), r.Header.Get("Signature-Agent"), r.Target)
+		f.Add(strings.Replace(r.HTTP.Header.Get("Signature-Input"), forger.ID, "KEY", 1), r.HTTP.Header.Get("Signature"), r.HTTP.Header.Get("Signature-Agent"), r.Target)
 	}
 	f.Fuzz(func(t *testing.T, input, signature, signatureAgent, target string) {
 		r := from(stranger)
 		r.Target = target
-		r.Header = http.Header{
+		r.HTTP.Header = http.Header{
 			"Signature-Input": strings.Split(strings.ReplaceAll(input, "KEY", key.ID), "\n"),
 			"Signature":       {signature},
 			"Signature-Agent": {signatureAgent},
@@ -235,12 +237,12 @@ func BenchmarkSignature(b *testing.B) {
 
 	// This request uses up the limits on a header that is slow to parse.
 	costly := from(stranger)
-	costly.Header.Set("X", strings.Repeat("a,", maxParts/3)+strings.Repeat("a", maxRead/3))
+	costly.HTTP.Header.Set("X", strings.Repeat("a,", maxParts/3)+strings.Repeat("a", maxRead/3))
 	sign(costly, rsa, covering("@authority", `x;key="a"`, "x;sf"))
 
 	for _, c := range []struct {
 		name string
-		r    *Evidence
+		r    *enforce.Request
 		want Authenticity
 	}{
 		{"Ed25519", sign(from(stranger), ed25519, options{}), Verified},
@@ -251,7 +253,7 @@ func BenchmarkSignature(b *testing.B) {
 			id := identify(chrome, c.r)
 			b.ReportAllocs()
 			for b.Loop() {
-				equal(b, "outcome", v.Check(b.Context(), &id, "", c.r), c.want)
+				equal(b, "outcome", v.Check(c.r, &id, ""), c.want)
 			}
 		})
 	}

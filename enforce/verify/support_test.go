@@ -1,12 +1,13 @@
 package verify
 
 import (
+	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"testing"
 	"time"
 
+	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
 	"github.com/caddyrobots/caddy-robots/internal/testkit/signtest"
 )
@@ -59,34 +60,33 @@ func lampSigns(keys Source[*Keys]) *Verifier {
 }
 
 // from returns a request for page that comes straight from addr, at noon.
-func from(addr string) *Evidence {
+func from(addr string) *enforce.Request {
 	u, _ := url.Parse(page)
-	client := netip.MustParseAddr(addr)
-	return &Evidence{
-		Method: http.MethodGet, Target: u.RequestURI(), Host: u.Host, HTTPS: true,
-		Header: http.Header{}, Addr: client, Peer: client, Time: noon,
+	return &enforce.Request{
+		HTTP:   &http.Request{Host: u.Host, Header: http.Header{}, RemoteAddr: net.JoinHostPort(addr, "1")},
+		Method: http.MethodGet, Target: u.RequestURI(), Origin: enforce.Origin{HTTPS: true}, ClientIP: addr, Time: noon,
 	}
 }
 
 // sign signs r as it is from [from]. The options default to LampBot at noon.
-func sign(r *Evidence, key *signtest.Key, o signtest.Options) *Evidence {
+func sign(r *enforce.Request, key *signtest.Key, o signtest.Options) *enforce.Request {
 	if o.Agent == "" {
 		o.Agent = lampOrigin
 	}
 	if o.Created.IsZero() {
 		o.Created = noon
 	}
-	key.Sign(r.Header, http.MethodGet, page, o)
+	key.Sign(r.HTTP.Header, http.MethodGet, page, o)
 	return r
 }
 
-func identify(userAgent string, r *Evidence) agent.Identity {
-	return agent.Reader{}.WithSigner("LampBot", lampOrigin).IdentifyHeaders([]string{userAgent}, r.Header[agent.SignatureAgent])
+func identify(userAgent string, r *enforce.Request) agent.Identity {
+	return agent.Reader{}.WithSigner("LampBot", lampOrigin).IdentifyHeaders([]string{userAgent}, r.HTTP.Header[agent.SignatureAgent])
 }
 
-func checkLamp(t testing.TB, v *Verifier, r *Evidence) Authenticity {
+func checkLamp(t testing.TB, v *Verifier, r *enforce.Request) Authenticity {
 	id := identify("LampBot/1.0", r)
-	return v.Check(t.Context(), &id, "", r)
+	return v.Check(r, &id, "")
 }
 
 func equal[T comparable](t testing.TB, what string, got, want T) {

@@ -7,11 +7,9 @@
 package verify
 
 import (
-	"context"
-	"net/http"
 	"net/netip"
-	"time"
 
+	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
 	"github.com/caddyrobots/caddy-robots/enforce/enum"
 )
@@ -37,18 +35,6 @@ func (a Authenticity) MarshalText() ([]byte, error) { return []byte(a.String()),
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (a *Authenticity) UnmarshalText(text []byte) error { return enum.Parse(a, authenticities, text) }
 
-// Evidence is what a request shows of its sender.
-type Evidence struct {
-	Method, Target, Host string // as they were sent; Host may have a port
-	HTTPS                bool
-	Header               http.Header
-
-	Addr    netip.Addr // the client's address, or zero if it has none
-	Peer    netip.Addr // the other end of the connection
-	Trusted bool       // the peer is a trusted proxy
-	Time    time.Time
-}
-
 // A Verifier judges clients. It is safe for concurrent use once its fields are set.
 type Verifier struct {
 	Proofs Proofs
@@ -66,12 +52,12 @@ type Verifier struct {
 // Check judges a client's claim to a name. Chosen is the one of id.Names that
 // chooses its group, or "". Check does not allocate for a client that has no
 // proof, or whose address is in a list.
-func (v *Verifier) Check(ctx context.Context, id *agent.Identity, chosen string, r *Evidence) Authenticity {
+func (v *Verifier) Check(r *enforce.Request, id *agent.Identity, chosen string) Authenticity {
 	proof := v.Proofs.Choose(id, chosen)
 	if proof == nil {
 		return Unknown
 	}
-	addr := plain(r.Addr)
+	addr := plain(r.Addr())
 	byLists := checkLists(proof.Lists, addr)
 	if byLists == Verified {
 		return Verified
@@ -85,11 +71,11 @@ func (v *Verifier) Check(ctx context.Context, id *agent.Identity, chosen string,
 
 	byAddress := Unknown
 	if sign == "" || len(proof.Lists)+len(proof.Domains) == 0 {
-		byAddress = either(byLists, v.DNS.check(ctx, addr, proof.Domains))
+		byAddress = either(byLists, v.DNS.check(r.HTTP.Context(), addr, proof.Domains))
 	}
 	outcome := either(bySignature, byAddress)
 	if outcome == Unknown && sign != "" && v.OnDoubt != nil {
-		v.OnDoubt(sign, r.Addr)
+		v.OnDoubt(sign, r.Addr())
 	}
 	return outcome
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
 	"github.com/caddyrobots/caddy-robots/internal/testkit/dnstest"
 	"github.com/caddyrobots/caddy-robots/internal/testkit/signtest"
@@ -90,7 +91,7 @@ func TestWhichNameIsVerified(t *testing.T) {
 		{"OtherBot/1 (like Googlebot)", "", stranger, Unknown},
 	} {
 		id := agent.Reader{}.Identify(c.header)
-		equal(t, c.header+" as "+c.chosen, v.Check(t.Context(), &id, c.chosen, from(c.addr)), c.want)
+		equal(t, c.header+" as "+c.chosen, v.Check(from(c.addr), &id, c.chosen), c.want)
 	}
 }
 
@@ -99,10 +100,10 @@ func TestASignatureProvesOnlyItsName(t *testing.T) {
 	v := lampSigns(directory(t, signtest.Directory(key)))
 	v.Proofs.Add("Googlebot").Lists = []Source[*Ranges]{list(t, "192.0.2.0/24")}
 	signed, unsigned := sign(from(stranger), key, signtest.Options{}), from("192.0.2.1")
-	unsigned.Header.Set(agent.SignatureAgent, `"`+lampOrigin+`"`)
+	unsigned.HTTP.Header.Set(agent.SignatureAgent, `"`+lampOrigin+`"`)
 	for _, c := range []struct {
 		header, chosen string
-		r              *Evidence
+		r              *enforce.Request
 		want           Authenticity
 	}{
 		{chrome, "", signed, Verified},
@@ -113,7 +114,7 @@ func TestASignatureProvesOnlyItsName(t *testing.T) {
 		{"Googlebot/2.1", "lamp.example", unsigned, Impostor},
 	} {
 		id := identify(c.header, c.r)
-		equal(t, c.header+" as "+c.chosen, v.Check(t.Context(), &id, c.chosen, c.r), c.want)
+		equal(t, c.header+" as "+c.chosen, v.Check(c.r, &id, c.chosen), c.want)
 	}
 }
 
@@ -121,7 +122,7 @@ func TestCommonChecksDoNotAllocate(t *testing.T) {
 	v := lampSigns(directory(t, signtest.Directory()))
 	v.Proofs.Add("LampBot").Lists = []Source[*Ranges]{list(t, "192.0.2.0/24")}
 	v.Proofs.Add("Googlebot").Lists = v.Proofs.Add("LampBot").Lists
-	ctx, listed := t.Context(), from("192.0.2.1")
+	listed := from("192.0.2.1")
 	for header, want := range map[string]Authenticity{
 		chrome: Unknown, "OtherBot/1": Unknown, "Applebot/0.1": Unknown,
 		strings.Repeat("Long", 15) + "Bot/1": Unknown,
@@ -130,7 +131,7 @@ func TestCommonChecksDoNotAllocate(t *testing.T) {
 		var got Authenticity
 		allocations := testing.AllocsPerRun(100, func() {
 			id, r := agent.Reader{}.Identify(header), *listed // these are counted if they escape
-			got = v.Check(ctx, &id, id.Name(), &r)
+			got = v.Check(&r, &id, id.Name())
 		})
 		equal(t, header, got, want)
 		equal(t, "allocations for "+header, allocations, 0)

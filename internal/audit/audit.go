@@ -105,7 +105,7 @@ func (a *Audit) isInTime(t time.Time) bool {
 
 func (a *Audit) add(r *judged) {
 	if a.all == nil {
-		a.all, a.onlyHost, a.hasChallenge = stats.NewTally(tableSize, true), r.host, map[string]bool{}
+		a.all, a.onlyHost, a.hasChallenge = stats.NewTally(tableSize), r.host, map[string]bool{}
 	}
 	if r.isMarked && len(a.hasChallenge) < maxHosts {
 		a.hasChallenge[strings.Clone(r.host)] = true

@@ -221,3 +221,17 @@ func TestEndlessVariety(t *testing.T) {
 	late := slices.IndexFunc(report.Bots, func(b stats.Bot) bool { return b.Name == "bingbot" })
 	equal(t, "a late bot's paths", fmt.Sprint(report.Bots[late].Paths), "[{/late 0 {1 0 0}}]")
 }
+
+func TestEachHostHasItsPaths(t *testing.T) {
+	log := line(0, "a.test", "GPTBot", "/a") + line(0, "b.test", "GPTBot", "/b") + line(0, "a.test", "GPTBot", "/a")
+	var got []any
+	for _, host := range mustRun(t, Audit{}, log).Hosts {
+		got = append(got, host.Bots[0].Paths)
+	}
+	equal(t, "paths", fmt.Sprint(got), "[[{/a 0 {2 2 0}}] [{/b 0 {1 1 0}}]]")
+}
+
+func TestLogOfAMachineWithoutAClock(t *testing.T) {
+	report := mustRun(t, Audit{}, `192.0.2.1 - - [01/Jan/1970:00:00:05 +0000] "GET / HTTP/1.1" 200 10 "-" "GPTBot" 10.000`)
+	equal(t, "backend time", report.Backend, 10*time.Second)
+}

@@ -19,11 +19,22 @@ type follower struct {
 	feed
 	format string
 	every  time.Duration // the shortest refresh that any guard asks for
+
+	isBuiltin bool // it is an operator's list or keys, which the catalogue names
+}
+
+// run keeps the feed current until ctx ends.
+func (f *follower) run(ctx context.Context, env source.Env) {
+	var first time.Duration
+	if health := f.Health(); f.isBuiltin && health.Err == nil {
+		first = time.Until(health.Checked.Add(f.every))
+	}
+	f.Follow(ctx, env, min(first, f.every), f.every)
 }
 
 // feed is a source.Feed of any type.
 type feed interface {
-	Follow(ctx context.Context, env source.Env, every time.Duration)
+	Follow(ctx context.Context, env source.Env, first, every time.Duration)
 	Health() source.Health
 	String() string
 }
@@ -50,7 +61,7 @@ func follow[T any](g *Guard, format *source.Format[T], key sourceKey, src source
 		}
 		env := s.env()
 		s.await(func() { feed.Open(s.ctx, env) })
-		f = &follower{feed, format.Name, every}
+		f = &follower{feed: feed, format: format.Name, every: every}
 		s.followers[key] = f
 	}
 	f.every = min(f.every, every)

@@ -45,7 +45,7 @@ func (g *Guard) Check(r *enforce.Request) (result Result) {
 	result.client = asked.Identity.Client
 
 	// Leave alone what the owner has excepted, and the fetch of the url option.
-	excepted := g.isExcepted(r) || g.isOwnFetch(r.HTTP)
+	excepted := g.isExcepted(r) || g.isURLFetch(r.HTTP)
 
 	// Prove the client's name, and find the rules that it is given.
 	if !excepted {

@@ -16,12 +16,12 @@ import (
 type PaceConfig struct {
 	Burst int
 	PerIP bool
-	Store *pace.Shared // from Shared.ShareAllowances, or nil
+	Store *pace.Remote // from Shared.ShareAllowances, or nil
 }
 
 // ShareAllowances returns allowances that are kept in store while that works.
-func (s *Shared) ShareAllowances(store pace.Store, logger *zap.Logger) *pace.Shared {
-	return &pace.Shared{Store: store, Local: s.process.allowances(), Report: func(err error) {
+func (s *Shared) ShareAllowances(store pace.Store, logger *zap.Logger) *pace.Remote {
+	return &pace.Remote{Store: store, Local: s.process.allowances(), Report: func(err error) {
 		if err != nil {
 			logger.Error("the crawl_delay store is away; limiting locally", zap.Error(err))
 		} else {

@@ -18,7 +18,7 @@ func (g *Guard) robotsTxt(r enforce.Request, isBlocked bool, site caddyhttp.Hand
 		g.learner.NoteRead(&reader, sitefile.AudienceOf(&id, false))
 	}
 	switch {
-	case g.publisher == nil || g.isOwnFetch(r.HTTP):
+	case g.publisher == nil || g.isURLFetch(r.HTTP):
 		return site
 	case g.fixedFile() == nil && g.judge.Blocker.Blocklist() == nil:
 		return uncached(site) // The site's answer only stands in until the source has loaded.
@@ -47,8 +47,8 @@ func (g *Guard) fixedFile() *robots.File {
 	return g.rules.Value()
 }
 
-// isOwnFetch reports whether the url option has led back to this handler.
-func (g *Guard) isOwnFetch(r *http.Request) bool {
+// isURLFetch reports whether the url option has led back to this handler.
+func (g *Guard) isURLFetch(r *http.Request) bool {
 	if g.rules == nil {
 		return false
 	}

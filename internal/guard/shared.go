@@ -76,7 +76,7 @@ func NewShared(ctx context.Context, storage Storage, previous *Shared) *Shared {
 func (s *Shared) Start() {
 	s.previous = nil
 	for _, f := range s.followers {
-		go f.Follow(s.ctx, s.env(), f.every)
+		go f.run(s.ctx, s.env())
 	}
 	for _, site := range s.sites {
 		for _, g := range site.Guards {

@@ -15,7 +15,7 @@ import (
 	"github.com/caddyrobots/caddy-robots/internal/source"
 )
 
-// builtinRefresh does not follow the refresh option, so that a short one cannot
+// builtinRefresh follows neither the refresh option nor reloads, which could
 // overload the operators' servers.
 const builtinRefresh = 6 * time.Hour
 
@@ -57,10 +57,7 @@ func (g *Guard) prove(r *enforce.Request, asked *enforce.Attempt, chosen string,
 	if g.verifier == nil || asked.Identity.Kind == agent.Person {
 		return
 	}
-	result.Authenticity = g.verifier.Check(r.HTTP.Context(), &asked.Identity, chosen, &verify.Evidence{
-		Method: r.Method, Target: r.Target, Host: r.HTTP.Host, HTTPS: r.Origin.HTTPS, Header: r.HTTP.Header,
-		Addr: r.Addr(), Peer: r.Peer(), Trusted: r.Trusted, Time: r.Time,
-	})
+	result.Authenticity = g.verifier.Check(r, &asked.Identity, chosen)
 	asked.Impostor = result.Authenticity == verify.Impostor
 }
 
@@ -98,10 +95,14 @@ func (g *Guard) setUpVerify(config *VerifyConfig) error {
 	if config.BuiltinOff {
 		return nil
 	}
+	own := len(g.feeds)
 	for client := range agent.Clients() {
 		if err := g.addBuiltinProof(client); err != nil {
 			return err
 		}
+	}
+	for _, f := range g.feeds[own:] {
+		f.isBuiltin = true
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ var (
 var None = new(robots.File)
 
 // compiled holds the files in use by the hash of their text, so that sites
-// with the same text share one.
+// with the same text share one, and a text that has not changed gives the same pointer.
 var compiled sync.Map // of weak.Pointer[robots.File]
 
 // Compiling takes many times a text's size in memory, so large ones take turns.

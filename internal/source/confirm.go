@@ -17,13 +17,13 @@ const (
 
 var errStillSaving = errors.New("each read gives another part of the old text")
 
-// IsCutShort reports whether text is only the start of old, as a file is while it is being saved.
-func IsCutShort(text, old string) bool { return len(text) < len(old) && strings.HasPrefix(old, text) }
+// isCutShort reports whether text is only the start of old, as a file is while it is being saved.
+func isCutShort(text, old string) bool { return len(text) < len(old) && strings.HasPrefix(old, text) }
 
-// Confirm returns text once it can count: at once, unless it [IsCutShort] and
+// Confirm returns text once it can count: at once, unless it is cut short and
 // so must be read again after a pause. A read that differs takes its place.
 func Confirm(ctx context.Context, text, old string, read func() (string, error)) (string, error) {
-	for rereads := 0; IsCutShort(text, old); rereads++ {
+	for rereads := 0; isCutShort(text, old); rereads++ {
 		if rereads == maxRereads {
 			return "", errStillSaving
 		}

@@ -81,14 +81,22 @@ func (f *Feed[T]) Open(ctx context.Context, env Env) {
 	f.load(ctx, env)
 }
 
-// Follow keeps the feed current until ctx ends. every is the pause for a URL.
-func (f *Feed[T]) Follow(ctx context.Context, env Env, every time.Duration) {
+// Follow keeps the feed current until ctx ends. It begins after first, and every is the pause for a URL.
+func (f *Feed[T]) Follow(ctx context.Context, env Env, first, every time.Duration) {
 	alarm := newAlarm()
 	defer alarm.stop()
-	for failures := 0; ctx.Err() == nil; {
+	for wait, failures := first, 0; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-alarm.rings:
+		case <-f.wake:
+		case <-time.After(wait):
+		}
+
 		f.mu.Lock()
 		f.load(ctx, env)
-		wait := every
+		wait = every
 		if file, ok := f.Source.(*File); ok {
 			wait = pollEvery // A stat is too cheap to back off from.
 			alarm.watch(file)
@@ -101,13 +109,6 @@ func (f *Feed[T]) Follow(ctx context.Context, env Env, every time.Duration) {
 			f.store(ctx, env)
 		}
 		f.mu.Unlock()
-
-		select {
-		case <-ctx.Done():
-		case <-alarm.rings:
-		case <-f.wake:
-		case <-time.After(wait):
-		}
 	}
 }
 
@@ -115,7 +116,7 @@ func (f *Feed[T]) Follow(ctx context.Context, env Env, every time.Duration) {
 func (f *Feed[T]) load(ctx context.Context, env Env) {
 	began := time.Now()
 	text, err := f.Source.Fetch(ctx)
-	if err == nil && IsCutShort(text, f.text) {
+	if err == nil && isCutShort(text, f.text) {
 		f.Source.Forget()
 		text, err = Confirm(ctx, text, f.text, func() (string, error) {
 			defer f.Source.Forget()

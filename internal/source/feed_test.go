@@ -104,7 +104,7 @@ func TestFollowBacksOff(t *testing.T) {
 				cancel()
 			}
 			return "up", nil
-		}), textFormat).Follow(ctx, quiet, time.Hour)
+		}), textFormat).Follow(ctx, quiet, 0, time.Hour)
 		if want := []int{0, 1, 3, 7, 15, 31, 63, 127, 255, 495, 735, 735 + 3600}; !slices.Equal(seconds, want) {
 			t.Errorf("fetched at %v", seconds)
 		}
@@ -120,7 +120,7 @@ func TestOutdatedAfterADayOfFailures(t *testing.T) {
 			}
 			return "up", nil
 		}), textFormat)
-		go feed.Follow(t.Context(), quiet, time.Hour)
+		go feed.Follow(t.Context(), quiet, 0, time.Hour)
 		time.Sleep(53 * time.Hour)
 		before := feed.Outdated()
 		time.Sleep(2 * time.Hour)

@@ -76,7 +76,7 @@ func TestChangeAppliesInTime(t *testing.T) {
 		feed := NewFeed(newFile(link), textFormat)
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		go feed.Follow(ctx, quiet, time.Hour)
+		go feed.Follow(ctx, quiet, 0, time.Hour)
 		for _, text := range []string{"one", "two"} {
 			synctest.Wait()
 			write(t, filepath.Join(dir, text), text)
@@ -163,8 +163,8 @@ func TestFollowersShareAFile(t *testing.T) {
 	var followers sync.WaitGroup
 	oldCtx, endOld := context.WithCancel(t.Context())
 	newCtx, endNew := context.WithCancel(t.Context())
-	followers.Go(func() { feed.Follow(oldCtx, quiet, time.Hour) })
-	followers.Go(func() { feed.Follow(newCtx, quiet, time.Hour) })
+	followers.Go(func() { feed.Follow(oldCtx, quiet, 0, time.Hour) })
+	followers.Go(func() { feed.Follow(newCtx, quiet, 0, time.Hour) })
 	first := <-loaded
 	endOld()
 	write(t, path, "second")

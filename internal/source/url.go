@@ -65,6 +65,7 @@ func (u *URL) Fetch(ctx context.Context) (string, error) {
 	}
 	req.Close = true // The next fetch is far off.
 	req.Header.Set("User-Agent", userAgent)
+	req.Header.Set("Referer", u.String()) // After a redirect, Go would send the query too.
 	req.Header.Set(tokenHeader, u.token)
 	if u.etag != "" {
 		req.Header.Set("If-None-Match", u.etag)

@@ -63,3 +63,16 @@ func TestURLLimits(t *testing.T) {
 		t.Errorf("a secret is shown: %s", shown)
 	}
 }
+
+func TestRedirectGetsNoSecret(t *testing.T) {
+	u := serveURL(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == robots.Path {
+			http.Redirect(w, r, "/moved", http.StatusFound)
+			return
+		}
+		io.WriteString(w, "Referer: "+r.Referer())
+	})
+	if text, err := u.Fetch(t.Context()); err != nil || strings.Contains(text, "secret") {
+		t.Errorf("got %q, %v", text, err)
+	}
+}

@@ -13,7 +13,7 @@ import (
 )
 
 func tallyOf(file string, visits []visit, change func(i int, e *Event)) *Tally {
-	tally, policy := NewTally(presentSize, false), policyOf(file)
+	tally, policy := NewTally(presentSize), policyOf(file)
 	for i, v := range visits {
 		e := judged(policy, v.header, v.target)
 		e.Time = start.Add(time.Duration(i) * time.Second)

@@ -15,7 +15,7 @@ type busySeconds [32]struct {
 func (b *busySeconds) add(end time.Time, took time.Duration, weight int64) (open int64) {
 	const rounding = time.Second / 2
 	most, inSecond := time.Duration(0), time.Duration(end.Nanosecond())
-	for second := end.Unix(); took > 0 && second > end.Unix()-int64(len(b)); second-- {
+	for second := end.Unix(); took > 0 && second > max(end.Unix()-int64(len(b)), 0); second-- {
 		slot, part := &b[second%int64(len(b))], min(took, inSecond)
 		if slot.second != second {
 			slot.second, slot.busy = second, 0

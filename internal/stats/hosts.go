@@ -21,7 +21,7 @@ type HostReport struct {
 func (h *Hosts) Tally(host string) *Tally {
 	row := h.tallies.get(textKey(host), hostsSize)
 	if row.Tally == nil {
-		row.Tally = NewTally(hostSize, false)
+		row.Tally = NewTally(hostSize)
 	}
 	return row.Tally
 }

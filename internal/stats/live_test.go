@@ -83,7 +83,7 @@ func TestLiveReport(t *testing.T) {
 }
 
 func TestABotsBusiestPatternIsListed(t *testing.T) {
-	tally := NewTally(presentSize, false)
+	tally := NewTally(presentSize)
 	policy := policyOf("User-agent: *\nDisallow: /private")
 	for _, v := range slices.Concat(repeated(500, gptBot, "/articles/a"), repeated(1, gptBot, "/private/a", "/private1/a", "/private2/a", "/private3/a", "/private4/a")) {
 		tally.Add(judged(policy, v.header, v.target))
@@ -101,7 +101,7 @@ func TestOpenAtOnce(t *testing.T) {
 		"a burst":           {96, 1, 10 * time.Second, 96},
 		"a lasting flood":   {40, 100, 130 * time.Millisecond, 40},
 	} {
-		tally := NewTally(presentSize, false)
+		tally := NewTally(presentSize)
 		for i := range c.clients * c.each {
 			e := judged(usualPolicy, browser, "/")
 			e.Time, e.Backend = start.Add(time.Duration(1+i/c.clients)*c.took), c.took
@@ -241,7 +241,7 @@ func TestMemoryInAFlood(t *testing.T) {
 }
 
 func TestALateBotIsSeenInAFlood(t *testing.T) {
-	random, tally := rand.New(rand.NewPCG(1, 2)), NewTally(presentSize, false)
+	random, tally := rand.New(rand.NewPCG(1, 2)), NewTally(presentSize)
 	for i := range 30_000 {
 		tally.Add(invented(random))
 		if i >= 20_000 && i%50 == 0 {

@@ -40,10 +40,10 @@ type Tally struct {
 	evidence evidence
 }
 
-// NewTally returns an empty Tally whose tables have that size. If keepsPaths
-// is set, it lists each bot's paths beside its patterns.
-func NewTally(size int, keepsPaths bool) *Tally {
-	return &Tally{size: size, keepsPaths: keepsPaths, timeline: Timeline{Seconds: 1}}
+// NewTally returns an empty Tally for a log, whose tables have that size. Unlike
+// those of a [Live], it lists each bot's paths beside its patterns.
+func NewTally(size int) *Tally {
+	return &Tally{size: size, keepsPaths: true, timeline: Timeline{Seconds: 1}}
 }
 
 // Add counts an event. It keeps no part of e.

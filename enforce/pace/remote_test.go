@@ -61,7 +61,7 @@ func (s *fakeStore) locked(f func()) {
 // hour. After its first call, a wait of zero can only come from the store.
 func (s *fakeStore) taker(ctx context.Context, t *testing.T) func() time.Duration {
 	report := func(err error) { s.locked(func() { s.reports = append(s.reports, err) }) }
-	shared := &Shared{Store: s, Local: NewTable(), Report: report}
+	shared := &Remote{Store: s, Local: NewTable(), Report: report}
 	return func() time.Duration {
 		began := time.Now()
 		wait := shared.Take(ctx, lampBot, Rate{time.Hour, 1})

@@ -37,8 +37,8 @@ type Store interface {
 	Take(ctx context.Context, key string, rate Rate) (time.Duration, error)
 }
 
-// Shared takes from a store, and from a local table while the store is slow or failing.
-type Shared struct {
+// Remote takes from a store, and from a local table while the store is slow or failing.
+type Remote struct {
 	Store Store
 	Local *Table
 
@@ -56,7 +56,7 @@ type reply struct {
 }
 
 // Take is [Table.Take]. ctx is the lifetime of s, not that of a request.
-func (s *Shared) Take(ctx context.Context, key Key, rate Rate) time.Duration {
+func (s *Remote) Take(ctx context.Context, key Key, rate Rate) time.Duration {
 	// Storing only what the table has room for bounds the store too.
 	if s.paused.Load() || !s.Local.hasRoom(key) {
 		return s.Local.Take(key, rate)
@@ -86,7 +86,7 @@ func (s *Shared) Take(ctx context.Context, key Key, rate Rate) time.Duration {
 
 // resume ends the pause once the store is quick again. It waits for the reply
 // that caused the pause, because that call may only be making a connection.
-func (s *Shared) resume(ctx context.Context, shard string, replies <-chan reply) {
+func (s *Remote) resume(ctx context.Context, shard string, replies <-chan reply) {
 	defer s.paused.Store(false)
 	err := (<-replies).err
 	if err == nil {
@@ -113,7 +113,7 @@ func (s *Shared) resume(ctx context.Context, shard string, replies <-chan reply)
 
 // probe returns nil if a shard answers as quickly as a request needs. The
 // shard's digits are its key, so it uses no crawler's allowance.
-func (s *Shared) probe(ctx context.Context, shard string) error {
+func (s *Remote) probe(ctx context.Context, shard string) error {
 	for range probeCalls {
 		began := time.Now()
 		r := s.call(ctx, shard, Rate{Interval: time.Millisecond, Burst: MaxBurst})
@@ -124,7 +124,7 @@ func (s *Shared) probe(ctx context.Context, shard string) error {
 	return errSlow
 }
 
-func (s *Shared) call(ctx context.Context, key string, rate Rate) reply {
+func (s *Remote) call(ctx context.Context, key string, rate Rate) reply {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	wait, err := s.Store.Take(ctx, key, rate)

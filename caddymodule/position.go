@@ -13,8 +13,8 @@ import (
 	"github.com/caddyrobots/caddy-robots/internal/guard"
 )
 
-// A place is where in the routes a handler stands.
-type place struct {
+// A position is where in the routes a handler stands.
+type position struct {
 	server *caddyhttp.Server
 	bind   string          // the addresses that the server listens on
 	name   string          // the first host of the outermost route that has one, or else the server's addresses
@@ -27,23 +27,23 @@ type place struct {
 	isBesidePass bool
 }
 
-// placeHandlers gives each handler its place and its site, and keeps made-up
+// locateHandlers gives each handler its position and its site, and keeps made-up
 // requests out of the health checks. The routes are complete only after
 // provisioning, and HTTP may start before this app, so a client may be the first to ask.
-func (a *App) placeHandlers() {
-	a.placed.Do(func() {
+func (a *App) locateHandlers() {
+	a.located.Do(func() {
 		for _, server := range a.servers {
-			outside := place{server: server, bind: bindOf(server), name: strings.Join(server.Listen, " ")}
+			outside := position{server: server, bind: bindOf(server), name: strings.Join(server.Listen, " ")}
 			for _, route := range server.NamedRoutes {
-				placeIn(caddyhttp.RouteList{*route}, outside)
+				locateIn(caddyhttp.RouteList{*route}, outside)
 			}
 			outside.isFirst = true
-			placeIn(server.Routes, outside)
+			locateIn(server.Routes, outside)
 			wrapProxiesOf(server)
 		}
 		for _, h := range a.handlers {
-			h.place.isBesidePass = h.DryRun && slices.ContainsFunc(a.handlers, func(other *Handler) bool {
-				return other.Deny == guard.DenyPass && h.place.overlaps(other.place)
+			h.position.isBesidePass = h.DryRun && slices.ContainsFunc(a.handlers, func(other *Handler) bool {
+				return other.Deny == guard.DenyPass && h.position.overlaps(other.position)
 			})
 		}
 		a.shared.SetSites(sitesOf(a.handlers))
@@ -61,18 +61,18 @@ func bindOf(server *caddyhttp.Server) string {
 	return strings.Join(slices.Compact(hosts), " ")
 }
 
-// placeIn reports whether a handler after these routes would still be the first.
-func placeIn(routes caddyhttp.RouteList, outside place) (isFirst bool) {
+// locateIn reports whether a handler after these routes would still be the first.
+func locateIn(routes caddyhttp.RouteList, outside position) (isFirst bool) {
 	for _, route := range routes {
 		inside := outside.within(route)
 		for _, handler := range route.Handlers {
 			switch handler := handler.(type) {
 			case *Handler:
-				handler.place = inside
+				handler.position = inside
 			case *Report:
 				handler.site = inside.name
 			case *caddyhttp.Subroute:
-				inside.isFirst = placeIn(handler.Routes, inside)
+				inside.isFirst = locateIn(handler.Routes, inside)
 			case *caddyhttp.VarsMiddleware: // This is what the root directive becomes.
 			default:
 				inside.isFirst = false
@@ -83,7 +83,7 @@ func placeIn(routes caddyhttp.RouteList, outside place) (isFirst bool) {
 	return outside.isFirst
 }
 
-func (p place) within(route caddyhttp.Route) place {
+func (p position) within(route caddyhttp.Route) position {
 	for _, set := range route.MatcherSets {
 		for _, matcher := range set {
 			hosts, ok := matcher.(*caddyhttp.MatchHost)
@@ -99,9 +99,9 @@ func (p place) within(route caddyhttp.Route) place {
 	return p
 }
 
-// overlaps reports whether two places are on one server and have a host in common.
+// overlaps reports whether two positions are on one server and have a host in common.
 // One that has no hosts, as in a named route, shares every host.
-func (p place) overlaps(other place) bool {
+func (p position) overlaps(other position) bool {
 	for host := range p.hosts {
 		if other.hosts[host] {
 			return p.server == other.server
@@ -110,7 +110,7 @@ func (p place) overlaps(other place) bool {
 	return p.server == other.server && (p.hosts == nil || other.hosts == nil)
 }
 
-// sitesOf groups the handlers by the name of their place.
+// sitesOf groups the handlers by the name of their position.
 func sitesOf(handlers []*Handler) []*guard.Site {
 	type spot struct {
 		server *caddyhttp.Server
@@ -118,15 +118,15 @@ func sitesOf(handlers []*Handler) []*guard.Site {
 	}
 	sites, isHidden := map[string]*guard.Site{}, map[spot]bool{}
 	for _, h := range handlers {
-		name := cmp.Or(h.place.name, "other")
+		name := cmp.Or(h.position.name, "other")
 		if sites[name] == nil {
 			sites[name] = &guard.Site{Name: name}
 		}
 		site := sites[name]
-		site.Hosts = append(site.Hosts, slices.Sorted(maps.Keys(h.place.hosts))...)
+		site.Hosts = append(site.Hosts, slices.Sorted(maps.Keys(h.position.hosts))...)
 		site.Guards = append(site.Guards, h.guard)
 
-		here := spot{h.place.server, name}
+		here := spot{h.position.server, name}
 		if isHidden[here] && h.guard.Publishes() {
 			h.logger.Warn("several robots directives enforce rules on one site, but only the first is published; join them", zap.String("site", name))
 		}
