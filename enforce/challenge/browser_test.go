@@ -51,7 +51,7 @@ func (b *browser) get(target string) string {
 	}
 	server := b.servers[b.sent%len(b.servers)]
 	v := &enforce.Request{HTTP: &http.Request{Header: header}, Origin: enforce.Origin{Host: b.host}, Target: target, ClientIP: b.addr.String(), Time: time.Now()}
-	answer, w := server.Admit(v), httptest.NewRecorder()
+	answer, w := server.Admit(v, Disallowed), httptest.NewRecorder()
 	if answer.Outcome == Unchecked {
 		answer = server.Show(v, Disallowed)
 	}

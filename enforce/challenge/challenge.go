@@ -49,7 +49,7 @@ type Checker struct {
 
 // Admit lets in a request that comes from the check page or has a pass, and counts
 // the page against its budget. It returns the zero Answer for any other request.
-func (c *Checker) Admit(r *enforce.Request) Answer {
+func (c *Checker) Admit(r *enforce.Request, why Reason) Answer {
 	if isPrefetch(r) {
 		return Answer{}
 	}
@@ -84,7 +84,7 @@ func (c *Checker) Admit(r *enforce.Request) Answer {
 		isPaid = c.spend(r, held)
 	case by != nobody: // The pass is another server's, or has been dropped.
 		isPaid = c.spendAs(r, by, held)
-	case mayBeDownload(r):
+	case mayBeDownload(r, why):
 		isPaid = c.spend(r, pass{})
 	}
 	if !isPaid {

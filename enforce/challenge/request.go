@@ -2,8 +2,6 @@ package challenge
 
 import (
 	"net/url"
-	"path"
-	"slices"
 	"strings"
 
 	"github.com/caddyrobots/caddy-robots/enforce"
@@ -68,18 +66,4 @@ func lostMarker(r *enforce.Request, p probe) marker {
 		return marker{}
 	}
 	return marker{by: by, isForm: true}
-}
-
-// downloadEndings are those of archives and documents.
-var downloadEndings = strings.Fields(`.7z .bundle .bz2 .gz .rar .tar .tgz .xz .zip .zst
-	.csv .doc .docx .epub .ics .odp .ods .odt .pdf .ppt .pptx .xls .xlsx`)
-
-// mayBeDownload reports whether the request may come from <a download>, which
-// cannot show the check. Chromium marks such a request, but Firefox and WebKit do not.
-func mayBeDownload(r *enforce.Request) bool {
-	ending := strings.ToLower(path.Ext(enforce.PathOf(r.Target)))
-	if !slices.Contains(downloadEndings, ending) || isFromOutside(r) || r.Header("Sec-Fetch-Site") == "none" {
-		return false
-	}
-	return !strings.Contains(r.Header("User-Agent"), "Chrome/")
 }

@@ -2,6 +2,9 @@ package throttle
 
 import (
 	"context"
+	"net/http"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -51,3 +54,17 @@ func (p *Place) Release() {
 
 // IsHeld reports whether the place has not been released yet.
 func (p *Place) IsHeld() bool { return !p.isReleased.Load() }
+
+const markHeader = "Caddy-Robots-Place"
+
+// Mark notes the place in a request's headers. An app that calls its own site with
+// its visitor's headers would otherwise wait for the place that it holds.
+func (p *Place) Mark(header http.Header) {
+	header[markHeader] = append(header[markHeader], p.row.throttle.token)
+}
+
+// IsMarked reports whether the headers are those of a request that holds one of t's places.
+func (t *Throttle) IsMarked(header http.Header) bool {
+	// An app that passes the header on may join its values.
+	return slices.ContainsFunc(header[markHeader], func(value string) bool { return strings.Contains(value, t.token) })
+}

@@ -8,6 +8,7 @@ package throttle
 
 import (
 	"cmp"
+	"crypto/rand"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -39,13 +40,14 @@ type Throttle struct {
 	Crawlers *Row // all that have no row of their own
 	Browsers *Row // those that ask for a page and have no pass
 
+	token         string       // It is secret, and marks the requests that hold a place.
 	searchEngines sync.Map     // of *Row, by name
 	lastRefusal   atomic.Int64 // in Unix nanoseconds
 }
 
 // New returns a throttle whose places are all free.
 func New(config Config) *Throttle {
-	t := &Throttle{Config: config}
+	t := &Throttle{Config: config, token: rand.Text()}
 	t.Crawlers = t.newRow("crawlers", crawlerPatience)
 	t.Browsers = t.newRow("browsers", browserPatience)
 	return t

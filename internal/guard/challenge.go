@@ -60,7 +60,7 @@ func (g *Guard) challenge(r *enforce.Request, asked *enforce.Attempt, policy *en
 	if g.checker == nil {
 		return
 	}
-	result.answer = g.checker.Admit(r)
+	result.answer = g.checker.Admit(r, challenge.Disallowed)
 	if result.answer.Outcome == challenge.Unchecked && isDisallowed {
 		result.answer = g.checker.Show(r, challenge.Disallowed)
 	}

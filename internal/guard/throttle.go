@@ -14,7 +14,7 @@ import (
 
 // throttle finds a place for an allowed request that needs one, or else changes its verdict.
 func (g *Guard) throttle(r *enforce.Request, asked *enforce.Attempt, result *Result) {
-	if !enforce.IsRead(r.Method) || result.Cause != enforce.Rules || enforce.IsExempt(r.Target) {
+	if !enforce.IsRead(r.Method) || result.Cause != enforce.Rules || enforce.IsExempt(r.Target) || g.places.IsMarked(r.HTTP.Header) {
 		return
 	}
 	switch client := asked.Identity.Client; {
@@ -41,7 +41,7 @@ func (g *Guard) throttleBrowser(r *enforce.Request, result *Result) {
 		return
 	}
 	if g.checker != nil {
-		result.answer = g.checker.Admit(r)
+		result.answer = g.checker.Admit(r, challenge.Busy)
 	}
 	if result.answer.Outcome != challenge.Unchecked {
 		return

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"context"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -20,14 +21,18 @@ import (
 func send(g *Guard, line, agent string, header http.Header, site caddyhttp.HandlerFunc) (int, time.Duration) {
 	method, target, _ := strings.Cut(line, " ")
 	w, r := httptest.NewRecorder(), httptest.NewRequest(method, target, nil)
-	r = caddyhttp.PrepareRequest(r, caddy.NewReplacer(), w, new(caddyhttp.Server))
+	ctx, end := context.WithCancel(context.Background())
+	defer end()
+	r = caddyhttp.PrepareRequest(r.WithContext(ctx), caddy.NewReplacer(), w, new(caddyhttp.Server))
 	if header != nil {
 		r.Header = header.Clone()
 	}
 	r.Header.Set("User-Agent", agent)
 	in := &enforce.Request{HTTP: r, Method: method, Target: target, Origin: enforce.OriginOf(r, enforce.Listener{}, false), Time: time.Now()}
 	result := g.Check(in)
-	_ = g.Respond(w, in, &result, site)
+	if err := g.Respond(w, in, &result, site); err != nil {
+		time.Sleep(3 * time.Second) // An error route is at work.
+	}
 	return w.Code, time.Since(in.Time)
 }
 
@@ -38,7 +43,10 @@ func takes(d time.Duration) caddyhttp.HandlerFunc {
 	}
 }
 
-var page = http.Header{"Sec-Fetch-Dest": {"document"}}
+var (
+	page    = http.Header{"Sec-Fetch-Dest": {"document"}}
+	ownLink = http.Header{"Sec-Fetch-Dest": {"document"}, "Sec-Fetch-Site": {"same-origin"}}
+)
 
 func TestWhoWaitsForAPlace(t *testing.T) {
 	const googlebot, powerShell = "Googlebot/2.1", "Mozilla/5.0 (Windows NT 10.0; en-US) PowerShell/7.5.2"
@@ -51,6 +59,7 @@ func TestWhoWaitsForAPlace(t *testing.T) {
 		{"HEAD /", "python-requests/2.32", nil, time.Second},
 		{"GET /", googlebot, nil, 10 * time.Second},
 		{"GET /", browser, page, time.Second / 2},
+		{"GET /a.jpg", browser, ownLink, time.Second / 2},
 
 		{"GET /", "bingbot/2.0", nil, 0},
 		{"GET /", "AdsBot-Google", nil, 0},
@@ -58,6 +67,7 @@ func TestWhoWaitsForAPlace(t *testing.T) {
 		{"GET /", "UptimeRobot/2.0", nil, 0},
 		{"GET /", powerShell, nil, 0},
 		{"GET /", browser, http.Header{"Sec-Fetch-Dest": {"image"}}, 0},
+		{"GET /a.jpg", "Mozilla/5.0 (X11; rv:140.0) Gecko/20100101 Firefox/140.0", ownLink, 0},
 		{"GET /?robots_check=a", browser, page, 0},
 		{"POST /", browser, page, 0},
 		{"POST /", lampBot, nil, 0},
@@ -102,7 +112,7 @@ func TestHowLongAPlaceIsHeld(t *testing.T) {
 		"a WebSocket": {streams(101, ""), time.Second},
 		"early hints": {streams(103, ""), 2 * time.Second},
 		"a hang":      {takes(time.Minute), 30 * time.Second},
-		"an error":    {func(http.ResponseWriter, *http.Request) error { return caddyhttp.Error(502, nil) }, 0},
+		"an error":    {func(http.ResponseWriter, *http.Request) error { return caddyhttp.Error(404, nil) }, 3 * time.Second},
 		"an abort":    {func(http.ResponseWriter, *http.Request) error { panic(http.ErrAbortHandler) }, 0},
 	} {
 		synctest.Test(t, func(t *testing.T) {
@@ -117,6 +127,27 @@ func TestHowLongAPlaceIsHeld(t *testing.T) {
 			if time.Since(began) != c.want || g.places.Status()[0].MostOpen != 1 {
 				t.Errorf("%s: %v", name, time.Since(began))
 			}
+			time.Sleep(time.Minute)
+		})
+	}
+}
+
+func TestAppThatPassesItsVisitorsHeadersOnDoesNotWaitForItself(t *testing.T) {
+	for _, agent := range []string{lampBot, browser} {
+		synctest.Test(t, func(t *testing.T) {
+			config := Config{Text: "User-agent: NoBot\nDisallow: /", Throttle: 1, Challenge: withChallenge()}
+			g, other := newGuard(t, config, new(mapStorage), zap.NewNop()), newGuard(t, config, new(mapStorage), zap.NewNop())
+			go send(other, "GET /", agent, page, takes(20*time.Second))
+			synctest.Wait()
+			send(g, "GET /", agent, page, func(_ http.ResponseWriter, r *http.Request) error {
+				if status, took := send(g, "GET /api", agent, r.Header, takes(0)); status != http.StatusOK || took > 0 {
+					t.Errorf("%s: %d after %v", agent, status, took)
+				}
+				if status, _ := send(other, "GET /api", agent, r.Header, takes(0)); status != http.StatusTooManyRequests {
+					t.Errorf("%s: %d from another throttle", agent, status)
+				}
+				return nil
+			})
 			time.Sleep(time.Minute)
 		})
 	}

@@ -21,11 +21,18 @@ type turn struct {
 	hasBegun bool // the answer's headers have been seen
 }
 
-func (t *turn) ServeHTTP(w http.ResponseWriter, r *http.Request) error {
+func (t *turn) ServeHTTP(w http.ResponseWriter, r *http.Request) (err error) {
 	client := r.Context()
 	work := t.place.Begin(client)
-	defer t.place.End()
+	defer func() {
+		if err != nil {
+			context.AfterFunc(client, t.place.End) // An error route may yet ask the app.
+			return
+		}
+		t.place.End()
+	}()
 	if !t.isDryRun {
+		t.place.Mark(r.Header)
 		setContext(work, r)
 		defer setContext(client, r) // Error routes come after this handler.
 	}

@@ -12,6 +12,7 @@ package sitefile
 import (
 	"github.com/caddyrobots/caddy-robots/enforce"
 	"github.com/caddyrobots/caddy-robots/enforce/agent"
+	"github.com/caddyrobots/caddy-robots/enforce/pace"
 )
 
 // A Caller is the request on whose behalf the site is asked.
@@ -19,6 +20,8 @@ type Caller struct {
 	enforce.Request
 	Counters *Counters // of the site that it came to
 }
+
+func (c *Caller) network() pace.Network { return pace.NetworkOf(c.Addr()) }
 
 // An Audience is the clients that share a copy: one search engine, by its name, or Others.
 type Audience string

@@ -3,6 +3,7 @@ package sitefile
 import (
 	"time"
 
+	"github.com/caddyrobots/caddy-robots/enforce/pace"
 	"github.com/caddyrobots/caddy-robots/internal/rules"
 	"github.com/caddyrobots/caddy-robots/internal/source"
 	"github.com/caddyrobots/caddy-robots/robots"
@@ -18,6 +19,10 @@ type Copy struct {
 	Redirects []string // the targets that lead to the file
 	NoFile    bool
 	Note      string // what the last answer was, if it was a refusal or led to another host
+
+	// changedBy is the one network that has been given these rules in place of others, or
+	// nil. The site may have banned that client, so the next network asks again.
+	changedBy *pace.Network
 
 	blocks    blocks
 	config    <-chan struct{} // is closed when the configuration that has checked it ends
@@ -49,9 +54,19 @@ func (c *Copy) after(f *fetch, a *answer, config <-chan struct{}) *Copy {
 	if file != c.Value {
 		next.State = rules.FileFormat.Loaded(c.State, file, time.Now())
 	}
+	switch network := f.network.network; {
+	case c.isUnconfirmedFor(network):
+		next.changedBy = nil
+	case c.Value != nil && file != c.Value:
+		next.changedBy = &network
+	}
 	next.Checked, next.config = f.began, config
 	if f.entry.wasReadSince(c.Checked) {
 		next.forReader = f.began
 	}
 	return &next
+}
+
+func (c *Copy) isUnconfirmedFor(network pace.Network) bool {
+	return c.changedBy != nil && *c.changedBy != network
 }

@@ -29,7 +29,7 @@ var credentials = []string{"Cookie", "Authorization", "Proxy-Authorization", "Si
 // who its caller is, so that a site's rule about one bot does not touch it.
 const browserAgent = "Mozilla/5.0 (Windows NT 10.0; Win64; x64; rv:140.0) Gecko/20100101 Firefox/140.0"
 
-var callerPrefixes = []string{"From", "Signature-", "Sec-", "Referer", "Origin", "Accept-Language"}
+var callerPrefixes = []string{"From", "Signature-", "Sec-", "Origin", "Accept-Language"}
 
 // A fetch is a request for the file that the module makes up, to fill one copy.
 type fetch struct {

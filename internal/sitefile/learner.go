@@ -71,7 +71,7 @@ func (l *Learner) Copy(c *Caller, audience Audience, effectOf func(*Copy) Effect
 
 	stale := e.copy.Load()
 	effect := effectOf(stale)
-	newer := l.refresh(e, c, patience(effect, stale))
+	newer := l.refresh(e, c, patience(c, effect, stale))
 	known := e.copy.Load()
 	if known.counters == nil && !known.usual {
 		return l.standIn(k, known)
@@ -87,11 +87,11 @@ func (l *Learner) Copy(c *Caller, audience Audience, effectOf func(*Copy) Effect
 	return known
 }
 
-func patience(effect Effect, stale *Copy) time.Duration {
+func patience(c *Caller, effect Effect, stale *Copy) time.Duration {
 	switch {
 	case effect == NoEffect:
 		return 0
-	case effect == Denies || stale.Value == nil:
+	case effect == Denies || stale.Value == nil || stale.isUnconfirmedFor(c.network()):
 		return longWait
 	default:
 		return shortWait
@@ -103,6 +103,7 @@ func (l *Learner) isDue(e *entry, c *Caller) bool {
 	known := e.copy.Load()
 	isStale := c.Time.Sub(known.Checked) >= l.every ||
 		isClosed(known.config) || // Another configuration may serve another file.
+		known.changedBy != nil && known.isUnconfirmedFor(c.network()) ||
 		e.wasReadSince(known.Checked) && c.Time.Sub(known.forReader) >= shortPause
 	if !isStale {
 		return false

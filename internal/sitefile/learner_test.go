@@ -167,3 +167,30 @@ func TestNewConfigurationAsksAgain(t *testing.T) {
 		})
 	}
 }
+
+func TestBannedAddressChangesNoOneElsesRules(t *testing.T) {
+	for name, banned := range map[string]http.HandlerFunc{"no file": http.NotFound, "other rules": serves(other)} {
+		run(t, func(w http.ResponseWriter, r *http.Request) {
+			time.Sleep(300 * time.Millisecond)
+			if r.Header.Get(from) == address(9) {
+				banned(w, r)
+				return
+			}
+			io.WriteString(w, private)
+		}, func(t *testing.T, s *testSite) {
+			good := s.copyFor("a.test", from, address(1)).Value
+			for range 3 {
+				time.Sleep(time.Minute)
+				for range 5 {
+					s.copyFor("a.test", from, address(9))
+					if s.Copy(s.caller("a.test", from, address(1)), Others, allows).Value != good {
+						t.Fatalf("%s: they hold for another address", name)
+					}
+				}
+			}
+			if asked := len(s.requests()); asked != 1+3*2 {
+				t.Errorf("%s: the site was asked %d times", name, asked)
+			}
+		})
+	}
+}

@@ -31,7 +31,7 @@ type pauseKey struct {
 
 func (e *entry) pauseKeys(c *Caller) (everyone, network pauseKey) {
 	hash := e.key.hash()
-	return pauseKey{entry: hash, everyone: true}, pauseKey{entry: hash, network: pace.NetworkOf(c.Addr())}
+	return pauseKey{entry: hash, everyone: true}, pauseKey{entry: hash, network: c.network()}
 }
 
 func (s *Store) isPaused(k pauseKey, now time.Time) bool {

@@ -75,7 +75,6 @@ func (p *Publisher) publication(text string, lists []*enforce.Blocklist) publica
 // would get. The site must then answer, so that none of its rules is hidden.
 func (p *Publisher) ServeSite(w http.ResponseWriter, reader *Caller, own Block, isBlocked bool) bool {
 	ctx, q := reader.HTTP.Context(), newQuestion(reader)
-	_, q.start.RawQuery, _ = strings.Cut(reader.Target, "?")
 	q.isReaders, q.isBlocked = true, isBlocked
 	var hasSlot bool
 	q.onStart = func() { hasSlot = hasSlot || p.slots.Acquire(ctx, 1) == nil }

@@ -58,12 +58,12 @@ func TestWhatAReaderGets(t *testing.T) {
 
 func TestReadersRequestIsItsOwnButForTheWholeFile(t *testing.T) {
 	s := newTestSite(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodGet && r.Header.Get("Cookie") == "in" && r.Header["Range"] == nil && r.URL.RawQuery == "v=2" {
+		if r.Method == http.MethodGet && r.Header.Get("Cookie") == "in" && r.Header["Range"] == nil && r.URL.RawQuery+r.Referer() == "" {
 			io.WriteString(w, private)
 		}
 	})
-	w, reader := httptest.NewRecorder(), s.caller("a.test", "Cookie", "in", "Range", "bytes=14-32")
-	reader.Target = "/robots.txt?v=2"
+	w, reader := httptest.NewRecorder(), s.caller("a.test", "Cookie", "in", "Range", "bytes=14-32", "Referer", "/internal/")
+	reader.Target = "/robots.txt?page=internal" // A redirect by the query or the Referer would pass no proxy's rules.
 	NewPublisher().ServeSite(w, reader, lampBlock, false)
 	if w.Code != http.StatusPartialContent || w.Body.String() != "Disallow: /private/" || len(s.requests()) != 1 {
 		t.Errorf("got %d %q, for %d requests", w.Code, w.Body, len(s.requests()))

@@ -46,10 +46,11 @@ func IsMadeUp(r *http.Request) bool {
 	return q != nil && !q.isReaders
 }
 
-// A request for the whole file, as text, has none of these.
+// A request for the whole file, as text, has none of these. Nor has it a query or
+// a Referer, by which a client could have it redirected past a proxy's rules.
 var droppedPrefixes = []string{
 	"Range", "If-", "Content-", "Expect", "Transfer-Encoding", "Trailer", "Connection", "Upgrade", "Sec-Websocket-", "Http2-Settings",
-	"X-Http-Method", "X-Method-Override", "X-Original-Url", "X-Rewrite-Url",
+	"X-Http-Method", "X-Method-Override", "X-Original-Url", "X-Rewrite-Url", "Referer",
 }
 
 func deleteHeaders(header http.Header, prefixes []string) {
