@@ -48,5 +48,5 @@ func SplitHost(header string) (name, port string) {
 	if i := strings.LastIndexByte(header, ':'); i > strings.LastIndexByte(header, ']') {
 		header, port = header[:i], header[i:]
 	}
-	return strings.Trim(header, "[]"), port
+	return strings.TrimSuffix(strings.TrimPrefix(header, "["), "]"), port
 }

@@ -34,7 +34,8 @@ func newDenialLog() *denialLog {
 // admits reports whether there is room for a line. If not, it makes sure that
 // the log soon says how many were left out.
 func (l *denialLog) admits(logger *zap.Logger, now time.Time) bool {
-	hasRoom := l.lines.AllowN(now, 1)
+	// Once a line is left out, so is the rest of that second, which spares a flood the limiter's lock.
+	hasRoom := l.leftOut.Load() == 0 && l.lines.AllowN(now, 1)
 	if hasRoom {
 		return true
 	}

@@ -35,8 +35,8 @@ func forbidCachingOwn(header http.Header, r *enforce.Request) {
 		ForbidCaching(header)
 		return
 	}
-	header["Cache-Control"] = []string{"no-store"}
-	header["Cdn-Cache-Control"] = []string{"no-store"}
+	noStore := []string{"no-store"}
+	header["Cache-Control"], header["Cdn-Cache-Control"] = noStore, noStore
 }
 
 // uncached leaves the answer to the site, but not its caching.

@@ -2,7 +2,6 @@ package guard
 
 import (
 	"errors"
-	"io"
 	"net/http"
 
 	"github.com/caddyserver/caddy/v2/modules/caddyhttp"
@@ -72,5 +71,5 @@ func writeText(w http.ResponseWriter, status int, line string) {
 	header["Content-Type"] = []string{"text/plain; charset=utf-8"}
 	header["X-Content-Type-Options"] = []string{"nosniff"}
 	w.WriteHeader(status)
-	_, _ = io.WriteString(w, line+"\n") // Only a client that has gone makes it fail.
+	_, _ = w.Write(append([]byte(line), '\n')) // Only a client that has gone makes it fail.
 }
