@@ -33,8 +33,8 @@ var (
 	everything = []browsertest.Settings{noCookies, noScripts, neither}
 )
 
+// The browsers run beside each other, but would slow other tests down.
 func TestBrowserChallenge(t *testing.T) {
-	t.Parallel()
 	for _, user := range []struct {
 		name string
 		browsertest.Settings
