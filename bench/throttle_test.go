@@ -80,6 +80,8 @@ func readInFlood(b *testing.B, port int, pages []string, header http.Header) {
 	tab := browsertest.Start(b, browsertest.Chromium, browsertest.Settings{}).FirstTab(b)
 	number := func(expression string) float64 { return must(strconv.ParseFloat(tab.Eval(expression), 64)) }
 	read := func() (milliseconds []float64) {
+		// A new reader has seen none of the pages, so the app must not get away with a 304.
+		tab.Call("Network.clearBrowserCache", nil, nil)
 		for _, page := range pages[:11] {
 			start := number(fmt.Sprintf("setTimeout(() => location = %q), performance.timeOrigin + performance.now()", page))
 			tab.Await(fmt.Sprintf(`location.pathname + location.search == %q && !document.getElementById("robots_check")`, page))
@@ -90,7 +92,7 @@ func readInFlood(b *testing.B, port int, pages []string, header http.Header) {
 	}
 	tab.Open(fmt.Sprintf("http://a.test:%d%s", port, pages[len(pages)-1]))
 	tab.Await(`location.hostname == "a.test"`)
-	read() // This fills the caches of the app and of the browser.
+	read() // This fills the app's caches.
 
 	var idle, first, later []float64
 	for b.Loop() {
