@@ -120,7 +120,8 @@ func BenchmarkWaitingMemory(b *testing.B) {
 	defer runConfig(b, buildCaddy(b), port, strings.Replace(caddyfile(b, sites), "admin off", "admin "+admin, 1))()
 
 	figure := func(path, pattern string) float64 {
-		resp := must(http.Get("http://" + admin + path))
+		resp, err := http.Get("http://" + admin + path)
+		check(err)
 		defer resp.Body.Close()
 		return must(strconv.ParseFloat(string(regexp.MustCompile(pattern).FindSubmatch(must(io.ReadAll(resp.Body)))[1]), 64))
 	}

@@ -14,13 +14,9 @@ import (
 
 // awaits repeats a request until it gets a status. A bot waits only a second for
 // the site's own file, which may not be enough on a busy machine.
-func (c *caddy) awaits(status int, r request) (resp response) {
+func (c *caddy) awaits(status int, r request) {
 	c.t.Helper()
-	eventually(c.t, fmt.Sprintf("%d for %+v", status, r), func() bool {
-		resp = c.do(r)
-		return resp.status == status
-	})
-	return resp
+	eventually(c.t, fmt.Sprintf("%d for %+v", status, r), func() bool { return c.do(r).status == status })
 }
 
 const rarelyRefreshed = "robots {\nrefresh 1h\n}\n"

@@ -8,12 +8,12 @@ import (
 	"github.com/caddyrobots/caddy-robots/internal/testkit/signtest"
 )
 
-func signed(key *signtest.Key, agent, origin, target string) request {
+func signed(key *signtest.Key, origin string) request {
 	header := http.Header{}
-	key.Sign(header, http.MethodGet, "http://a.test"+target, signtest.Options{Agent: origin})
+	key.Sign(header, http.MethodGet, "http://a.test/", signtest.Options{Agent: origin})
 	var lines strings.Builder
 	check(header.Write(&lines))
-	return request{agent: agent, target: target, header: strings.TrimSpace(lines.String())}
+	return request{agent: browser, target: "/", header: strings.TrimSpace(lines.String())}
 }
 
 func TestSignatureAgentIsNoPerson(t *testing.T) {
@@ -37,7 +37,7 @@ func TestSignersShareAHost(t *testing.T) {
 	keys := "keys LampBot " + host.url + "\nkeys MothBot " + mothURL + " " + tempFile(t, moth.JWK)
 	c := serve(t, "robots {\n"+text("#")+"verify {\nbuiltin off\nproxy none\n"+keys+"\n}\n}\nrespond `{http.robots.bot} {http.robots.identity}`")
 	identity := func(key *signtest.Key, signer string) string {
-		return c.expect(200, signed(key, browser, signer, "/")).body
+		return c.expect(200, signed(key, signer)).body
 	}
 	eventually(t, "the signer's own URL is fetched", func() bool { return identity(lamp, host.url+"?v=2") == "LampBot verified" })
 	equal(t, "a bare key, by its kid", identity(moth, mothURL), "MothBot verified")
@@ -51,7 +51,7 @@ func TestKeysRotate(t *testing.T) {
 	directory := newBackend(t, serves(signtest.Directory(first)))
 	c := serve(t, "robots {\n"+text("#")+"verify {\nbuiltin off\nproxy none\nkeys LampBot "+origin+" "+directory.url+"\n}\n}\nrespond `{http.robots.bot} {http.robots.identity}`")
 	c.awaitLog("loaded keys")
-	identity := func(key *signtest.Key) string { return c.expect(200, signed(key, browser, origin, "/")).body }
+	identity := func(key *signtest.Key) string { return c.expect(200, signed(key, origin)).body }
 	equal(t, "the first key", identity(first), "LampBot verified")
 	equal(t, "no signature", c.allows(lampBot, "/").body, "LampBot impostor")
 

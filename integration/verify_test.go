@@ -153,13 +153,13 @@ func TestBuiltinLists(t *testing.T) {
 	for r, want := range map[request]string{
 		from(listed, gptBot, "/"): "verified", from(unlisted, gptBot, "/"): "impostor", from(unlisted, lampBot, "/"): "unknown",
 		from("198.51.100.1", googlebot, "/"): "verified", from(listed, googlebot, "/"): "impostor", from("203.0.113.9", "YandexBot/3.0", "/"): "verified",
-		signed(key, browser, "https://chatgpt.com", "/").with("X-Forwarded-For: " + unlisted):                    "verified",
-		signed(key, browser, "https://api.manus.im", "/").with("X-Forwarded-For: " + unlisted):                   "verified",
-		signed(key, browser, "https://x.keydirectory.signer.y.on.aws", "/").with("X-Forwarded-For: " + unlisted): "unknown",
-		from(unlisted, "Manus-User/1.0", "/"):                                                                    "unknown",
-		from("68.67.112.9", "YouBot/1.0", "/"):                                                                   "verified",
-		from("198.51.100.1", "SeznamBot/4.0", "/"):                                                               "verified",
-		from(unlisted, "MojeekBot/0.11", "/"):                                                                    "impostor",
+		signed(key, "https://chatgpt.com").with("X-Forwarded-For: " + unlisted):                    "verified",
+		signed(key, "https://api.manus.im").with("X-Forwarded-For: " + unlisted):                   "verified",
+		signed(key, "https://x.keydirectory.signer.y.on.aws").with("X-Forwarded-For: " + unlisted): "unknown",
+		from(unlisted, "Manus-User/1.0", "/"):                                                      "unknown",
+		from("68.67.112.9", "YouBot/1.0", "/"):                                                     "verified",
+		from("198.51.100.1", "SeznamBot/4.0", "/"):                                                 "verified",
+		from(unlisted, "MojeekBot/0.11", "/"):                                                      "impostor",
 	} {
 		equal(t, r.agent+" with "+r.header, c.expect(200, r).body, want)
 	}

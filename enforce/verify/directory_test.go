@@ -18,7 +18,7 @@ func TestKeyRotation(t *testing.T) {
 		now = now.Add(time.Second)
 		r := sign(from(stranger), key, signtest.Options{})
 		r.Time, r.Trusted = now, true // a proxy is no reason to doubt any of this
-		equal(t, what, checkLamp(t, v, r), want)
+		equal(t, what, checkLamp(v, r), want)
 	}
 	fetch := func(began time.Time, published ...*signtest.Key) {
 		keys.value, keys.checked = directory(t, signtest.Directory(published...)).value, began
@@ -65,7 +65,7 @@ func TestMadeUpKeyIDsAreBounded(t *testing.T) {
 	for i := range 2 * maxNewIDs { // for a little over two minutes
 		r := sign(from(stranger), key, withKeyID(key, strconv.Itoa(i)))
 		r.Time = noon.Add(time.Duration(i) * 60 * time.Millisecond)
-		equal(t, "a new id", checkLamp(t, v, r), Unknown)
+		equal(t, "a new id", checkLamp(v, r), Unknown)
 	}
 	equal(t, "refreshes", keys.refreshes, refreshBurst+2)
 	equal(t, "ids remembered", v.Proofs["lampbot"].Directories[0].firstSeen.Len(), maxNewIDs)
@@ -75,9 +75,9 @@ func TestASkippedKeyIsNotAbsent(t *testing.T) {
 	key := signtest.NewEd25519(t)
 	keys := directory(t, withEntries(key, `{"kty":"OKP","crv":"Ed448","kid":"other","x":"AA"}`))
 	v, r := lampSigns(keys), sign(from(stranger), key, withKeyID(key, "other"))
-	checkLamp(t, v, r)
+	checkLamp(v, r)
 	keys.checked = noon.Add(time.Second)
-	equal(t, "after a fetch", checkLamp(t, v, r), Unknown)
+	equal(t, "after a fetch", checkLamp(v, r), Unknown)
 }
 
 func TestKeysBelongToTheirSigner(t *testing.T) {
@@ -87,10 +87,10 @@ func TestKeysBelongToTheirSigner(t *testing.T) {
 	v := lampSigns(lampKeys)
 	proof := v.Proofs.Add("LampBot")
 	proof.Directories = append(proof.Directories, NewDirectory(deskOrigin, directory(t, signtest.Directory(desk))))
-	equal(t, "the second signer", checkLamp(t, v, sign(from(stranger), desk, signtest.Options{Agent: deskOrigin})), Verified)
+	equal(t, "the second signer", checkLamp(v, sign(from(stranger), desk, signtest.Options{Agent: deskOrigin})), Verified)
 
 	crossed := sign(from(stranger), desk, signtest.Options{})
-	equal(t, "its key under the first origin", checkLamp(t, v, crossed), Unknown)
+	equal(t, "its key under the first origin", checkLamp(v, crossed), Unknown)
 	lampKeys.checked = noon.Add(time.Second)
-	equal(t, "the same after a fetch", checkLamp(t, v, crossed), Impostor)
+	equal(t, "the same after a fetch", checkLamp(v, crossed), Impostor)
 }

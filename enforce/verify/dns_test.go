@@ -37,13 +37,13 @@ func TestNamesWithNoAddress(t *testing.T) {
 func TestAnswersAreRemembered(t *testing.T) {
 	server := dnstest.Start(t, map[string]string{"198.51.100.1": "c1.lamp.example"}, map[string]string{"c1.lamp.example": "198.51.100.1"})
 	v := &Verifier{Proofs: Proofs{"lampbot": {Domains: []string{"lamp.example"}}}, DNS: NewDNS(server.Addr)}
-	equal(t, "at first", checkLamp(t, v, from("198.51.100.1")), Verified)
+	equal(t, "at first", checkLamp(v, from("198.51.100.1")), Verified)
 
 	asked := server.Queries.Load()
 	server.Failing.Store(true)
-	equal(t, "again", checkLamp(t, v, from("198.51.100.1")), Verified)
+	equal(t, "again", checkLamp(v, from("198.51.100.1")), Verified)
 	equal(t, "queries", server.Queries.Load(), asked)
-	equal(t, "a new address while DNS fails", checkLamp(t, v, from(stranger)), Unknown)
+	equal(t, "a new address while DNS fails", checkLamp(v, from(stranger)), Unknown)
 }
 
 func TestLookupsAreBounded(t *testing.T) {

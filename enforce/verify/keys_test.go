@@ -55,7 +55,7 @@ func TestKeyIsFoundByKidOrThumbprint(t *testing.T) {
 	for _, text := range []string{labelled, `{"keys":[` + unusable + "," + labelled + "," + unusable + `]}`} {
 		for id, want := range map[string]Authenticity{"k1": Verified, thumbprint: Verified, "k2": Unknown} {
 			key.ID = id
-			equal(t, id+" in "+text, checkLamp(t, lampSigns(directory(t, text)), sign(from(stranger), key, options{})), want)
+			equal(t, id+" in "+text, checkLamp(lampSigns(directory(t, text)), sign(from(stranger), key, options{})), want)
 		}
 	}
 }

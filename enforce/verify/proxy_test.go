@@ -31,7 +31,7 @@ func TestSignOfProxy(t *testing.T) {
 		r.HTTP.Header.Set(c.header, other)
 		var reported string
 		v := &Verifier{Proofs: proofs, NoProxy: c.noProxy, OnDoubt: func(sign string, _ netip.Addr) { reported = sign }}
-		equal(t, fmt.Sprint(c), checkLamp(t, v, r), c.want)
+		equal(t, fmt.Sprint(c), checkLamp(v, r), c.want)
 		equal(t, fmt.Sprint(c), reported, c.sign)
 	}
 }

@@ -10,7 +10,7 @@ func TestParseRanges(t *testing.T) {
 	} {
 		v := &Verifier{Proofs: Proofs{"lampbot": {Lists: []Source[*Ranges]{list(t, text)}}}}
 		for addr, want := range map[string]Authenticity{"192.0.2.1": Verified, "::ffff:192.0.2.1": Verified, "2001:db8::1": Verified, "192.0.2.16": Impostor} {
-			equal(t, addr+" in "+text, checkLamp(t, v, from(addr)), want)
+			equal(t, addr+" in "+text, checkLamp(v, from(addr)), want)
 		}
 	}
 	for _, text := range []string{"", `{"prefixes": []}`, `{"prefixes": [{"ipv4Prefix": "192.0.2.0/2`, "<html>", "192.0.2.0/24 192.0.2.0/33"} {

@@ -106,13 +106,13 @@ func TestSignatures(t *testing.T) {
 			if c.change != nil {
 				c.change(r)
 			}
-			equal(t, name, checkLamp(t, v, r), c.want[0])
+			equal(t, name, checkLamp(v, r), c.want[0])
 
 			r.HTTP.Header.Set("X-Forwarded-For", "198.51.100.1")
-			equal(t, name+", by an untrusted proxy", checkLamp(t, v, r), c.want[1])
-			equal(t, name+", with no proxy declared", checkLamp(t, declared, r), c.want[0])
+			equal(t, name+", by an untrusted proxy", checkLamp(v, r), c.want[1])
+			equal(t, name+", with no proxy declared", checkLamp(declared, r), c.want[0])
 			r.Trusted, r.ClientIP = true, "198.51.100.1"
-			equal(t, name+", by a trusted proxy", checkLamp(t, v, r), c.want[1])
+			equal(t, name+", by a trusted proxy", checkLamp(v, r), c.want[1])
 		}
 	}
 }
@@ -121,9 +121,9 @@ func TestASignatureCoversItsAgent(t *testing.T) {
 	key := signtest.NewEd25519(t)
 	v, r := lampSigns(directory(t, signtest.Directory(key))), from(stranger)
 	key.Sign(r.HTTP.Header, r.Method, page, options{Created: noon})
-	equal(t, "with no such header", checkLamp(t, v, r), Verified)
+	equal(t, "with no such header", checkLamp(v, r), Verified)
 	r.HTTP.Header.Set(agent.SignatureAgent, `sig1="`+lampOrigin+`"`)
-	equal(t, "with one that is not covered", checkLamp(t, v, r), Impostor)
+	equal(t, "with one that is not covered", checkLamp(v, r), Impostor)
 }
 
 func TestSeveralSignatures(t *testing.T) {
@@ -134,7 +134,7 @@ func TestSeveralSignatures(t *testing.T) {
 		for i := range others {
 			sign(r, other, options{Agent: "https://desk.example", Label: fmt.Sprint("other", i)})
 		}
-		equal(t, fmt.Sprint("after ", others), checkLamp(t, lampSigns(keys), sign(r, key, options{})), want)
+		equal(t, fmt.Sprint("after ", others), checkLamp(lampSigns(keys), sign(r, key, options{})), want)
 	}
 	equal(t, "refreshes for another signer's key", keys.refreshes, 0)
 }
@@ -150,7 +150,7 @@ func TestOneRequestUsesOneKeyOnce(t *testing.T) {
 	for i := range maxSignatures {
 		sign(r, key, options{Label: fmt.Sprint("s", i)})
 	}
-	equal(t, "authenticity", checkLamp(t, lampSigns(keys), r), Impostor)
+	equal(t, "authenticity", checkLamp(lampSigns(keys), r), Impostor)
 	equal(t, "uses", uses, 1)
 }
 
@@ -225,7 +225,7 @@ func FuzzSignatureHeaders(f *testing.F) {
 			"Signature":       {signature},
 			"Signature-Agent": {signatureAgent},
 		}
-		if checkLamp(t, lampSigns(keys), r) == Verified {
+		if checkLamp(lampSigns(keys), r) == Verified {
 			t.Error("a forgery is verified")
 		}
 	})

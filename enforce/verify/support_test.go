@@ -84,7 +84,7 @@ func identify(userAgent string, r *enforce.Request) agent.Identity {
 	return agent.Reader{}.WithSigner("LampBot", lampOrigin).IdentifyHeaders([]string{userAgent}, r.HTTP.Header[agent.SignatureAgent])
 }
 
-func checkLamp(t testing.TB, v *Verifier, r *enforce.Request) Authenticity {
+func checkLamp(v *Verifier, r *enforce.Request) Authenticity {
 	id := identify("LampBot/1.0", r)
 	return v.Check(r, &id, "")
 }

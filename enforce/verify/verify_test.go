@@ -47,7 +47,7 @@ func TestProofsTogether(t *testing.T) {
 	} {
 		v := &Verifier{Proofs: Proofs{"lampbot": &c.proof}, DNS: dns}
 		for addr, want := range c.want {
-			equal(t, name+" at "+addr, checkLamp(t, v, from(addr)), want)
+			equal(t, name+" at "+addr, checkLamp(v, from(addr)), want)
 		}
 	}
 }
@@ -60,9 +60,9 @@ func TestCheapProofsGoFirst(t *testing.T) {
 	proof := v.Proofs.Add("LampBot")
 	proof.Lists, proof.Domains = []Source[*Ranges]{list(t, "192.0.2.0/24")}, []string{"lamp.example"}
 
-	equal(t, "listed, with a new key", checkLamp(t, v, sign(from("192.0.2.1"), signtest.NewEd25519(t), signtest.Options{})), Verified)
+	equal(t, "listed, with a new key", checkLamp(v, sign(from("192.0.2.1"), signtest.NewEd25519(t), signtest.Options{})), Verified)
 	equal(t, "refreshes", keys.refreshes, 0)
-	equal(t, "signed", checkLamp(t, v, sign(from(stranger), key, signtest.Options{})), Verified)
+	equal(t, "signed", checkLamp(v, sign(from(stranger), key, signtest.Options{})), Verified)
 	equal(t, "queries", server.Queries.Load(), 0)
 }
 

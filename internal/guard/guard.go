@@ -33,8 +33,9 @@ type Guard struct {
 	saidBusy          atomic.Bool
 }
 
-// Check decides what becomes of a request, and changes nothing in it. It may wait
-// for the rules or for a place. The caller must then call [Guard.Respond].
+// Check decides what becomes of a request, and changes nothing in it. It spends
+// allowances, and may wait for the rules or for a place. The caller must then call
+// [Guard.Respond], which gives the place back.
 func (g *Guard) Check(r *enforce.Request) (result Result) {
 	if sitefile.IsOwn(r.HTTP) {
 		return g.checkOwn(r)
