@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"time"
 )
 
@@ -14,11 +14,14 @@ const maxHold = 30 * time.Second
 
 // A Place is one request's turn at the site.
 type Place struct {
-	row        *Row
-	isReleased atomic.Bool
-
+	row    *Row
+	client context.Context
+	cancel context.CancelFunc // ends the site's work
 	expiry *time.Timer
-	cancel context.CancelFunc
+
+	mu         sync.Mutex
+	isReleased bool
+	unlink     func() bool // keeps the client's end from calling cancel; set by Release
 }
 
 func (r *Row) newPlace() *Place {
@@ -26,34 +29,48 @@ func (r *Row) newPlace() *Place {
 	return &Place{row: r}
 }
 
-// Begin starts the turn, and returns the context for the site's work. For as long
-// as a place can be held, that does not end with the client's. PHP works on after
-// its client has left, so a robot that hangs up must not free a place.
+// Begin starts the turn, and returns the context for the site's work. While the
+// place is held, that does not end with the client's. PHP works on after its client
+// has left, so a robot that hangs up must not free a place.
 func (p *Place) Begin(client context.Context) (work context.Context) {
+	p.client = client
 	work, p.cancel = context.WithCancel(context.WithoutCancel(client))
-	p.expiry = time.AfterFunc(maxHold, func() {
-		p.Release()
-		context.AfterFunc(client, p.cancel)
-	})
+	p.expiry = time.AfterFunc(maxHold, p.Release)
 	return work
 }
 
-// End ends what Begin has started.
-func (p *Place) End() {
-	p.expiry.Stop()
-	p.cancel()
-	p.Release()
-}
-
-// Release gives the place to the next in line. A second call does nothing.
+// Release gives the place to the next in line, while the work goes on for as long
+// as its client stays. A second call does nothing.
 func (p *Place) Release() {
-	if wasReleased := p.isReleased.Swap(true); !wasReleased {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.isReleased {
+		p.isReleased = true
 		p.row.giveBack()
+		p.unlink = context.AfterFunc(p.client, p.cancel)
 	}
 }
 
-// IsHeld reports whether the place has not been released yet.
-func (p *Place) IsHeld() bool { return !p.isReleased.Load() }
+// End ends what Begin has started. Call it once.
+func (p *Place) End() {
+	p.expiry.Stop()
+	p.cancel()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.isReleased {
+		p.unlink()
+		return
+	}
+	p.isReleased = true
+	p.row.giveBack()
+}
+
+// IsHeld reports whether the place has not been given back yet.
+func (p *Place) IsHeld() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return !p.isReleased
+}
 
 const markHeader = "Caddy-Robots-Place"
 

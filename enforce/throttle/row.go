@@ -49,9 +49,14 @@ func (r *Row) Take(client context.Context) *Place {
 	case <-client.Done():
 	case <-time.After(r.patience):
 	}
+	r.CountRefusal()
+	return nil
+}
+
+// CountRefusal notes that a request has gone without a place.
+func (r *Row) CountRefusal() {
 	r.refused.Add(1)
 	r.throttle.lastRefusal.Store(time.Now().UnixNano())
-	return nil
 }
 
 func (r *Row) countOpen() {

@@ -30,6 +30,14 @@ func TestEachRowWaitsItsOwnTime(t *testing.T) {
 	})
 }
 
+// use gives a place back in every way at once, which must free it only once.
+func use(t *testing.T, place *Place) {
+	place.Begin(t.Context())
+	place.Release()
+	place.Release()
+	place.End()
+}
+
 func TestPlacesAreTakenInTurn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		row := New(Config{Places: 1}).Crawlers
@@ -41,8 +49,7 @@ func TestPlacesAreTakenInTurn(t *testing.T) {
 			go func() {
 				if place := row.Take(client); place != nil {
 					order = append(order, i)
-					place.Release()
-					place.Release()
+					use(t, place)
 				}
 			}()
 			synctest.Wait()
@@ -52,7 +59,7 @@ func TestPlacesAreTakenInTurn(t *testing.T) {
 			}
 		}
 		waiting := row.status().Waiting
-		held.Release()
+		use(t, held)
 		synctest.Wait()
 		if waiting != 4 || !slices.Equal(order, []int{0, 1, 3, 4}) || row.status() != (RowStatus{Row: "crawlers", MostOpen: 1, Refused: 1}) {
 			t.Errorf("%d waited, %v were served, and then %+v", waiting, order, row.status())
@@ -83,9 +90,25 @@ func TestWorkOutlastsItsClientFor30Seconds(t *testing.T) {
 func TestDryRunOnlyCounts(t *testing.T) {
 	row := New(Config{Places: 1, DryRun: true}).Browsers
 	for _, place := range []*Place{row.TryTake(), row.TryTake(), row.TryTake()} {
-		place.Release()
+		use(t, place)
 	}
 	if row.status() != (RowStatus{Row: "browsers", MostOpen: 3}) {
 		t.Errorf("got %+v", row.status())
 	}
+}
+
+func TestWorkWithoutAPlaceEndsWithItsClient(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		client, leave := context.WithTimeout(t.Context(), time.Second)
+		defer leave()
+		place := New(Config{Places: 1}).Crawlers.TryTake()
+		work := place.Begin(client)
+		defer place.End()
+		place.Release()
+		<-work.Done()
+		if time.Since(began) != time.Second {
+			t.Errorf("it ends after %v", time.Since(began))
+		}
+	})
 }

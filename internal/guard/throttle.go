@@ -22,9 +22,9 @@ func (g *Guard) throttle(r *enforce.Request, asked *enforce.Attempt, result *Res
 		g.throttleBrowser(r, result)
 	case result.Kind != agent.Crawler:
 	case client != nil && !asked.Impostor && (client.Purpose == agent.Search || client.Purpose == agent.Ads):
-		g.takePlace(r, g.places.SearchEngine(client.Name), enforce.Limit, result)
+		g.throttleCrawler(r, g.places.SearchEngine(client.Name), result)
 	default:
-		g.takePlace(r, g.places.Crawlers, enforce.Limit, result)
+		g.throttleCrawler(r, g.places.Crawlers, result)
 	}
 }
 
@@ -40,27 +40,37 @@ func (g *Guard) throttleBrowser(r *enforce.Request, result *Result) {
 	if result.place != nil {
 		return
 	}
-	if g.checker != nil {
-		result.answer = g.checker.Admit(r, challenge.Busy)
+	if g.checker == nil {
+		// Another tool does the check. No pass of ours would spare a person the wait on each page.
+		g.places.Browsers.CountRefusal()
+		g.refuse(enforce.Challenge, result)
+		return
 	}
+	result.answer = g.checker.Admit(r, challenge.Busy)
 	if result.answer.Outcome != challenge.Unchecked {
 		return
 	}
-	g.takePlace(r, g.places.Browsers, enforce.Challenge, result)
-	if result.place == nil && g.checker != nil {
-		result.answer = g.checker.Show(r, challenge.Busy)
+	result.place = g.places.Browsers.Take(r.HTTP.Context())
+	if result.place == nil {
+		result.answer, result.retryAfter = g.checker.Show(r, challenge.Busy), throttle.CalmAfter
+		g.refuse(enforce.Challenge, result)
 	}
 }
 
-func (g *Guard) takePlace(r *enforce.Request, row *throttle.Row, otherwise enforce.Verdict, result *Result) {
+func (g *Guard) throttleCrawler(r *enforce.Request, row *throttle.Row, result *Result) {
 	result.place = row.Take(r.HTTP.Context())
 	if result.place != nil {
 		return
 	}
-	result.Decision = enforce.Decision{Verdict: otherwise, Cause: enforce.Throttle, Kind: result.Kind, Bot: result.Bot, Group: result.Group, Choice: result.Choice}
-	if otherwise == enforce.Limit || g.checker != nil {
-		result.retryAfter = throttle.CalmAfter
+	result.retryAfter = throttle.CalmAfter
+	if g.config.Pace != nil {
+		result.retryAfter = max(result.retryAfter, result.Delay.Interval) // It has spent its allowance.
 	}
+	g.refuse(enforce.Limit, result)
+}
+
+func (g *Guard) refuse(verdict enforce.Verdict, result *Result) {
+	result.Decision = enforce.Decision{Verdict: verdict, Cause: enforce.Throttle, Kind: result.Kind, Bot: result.Bot, Group: result.Group, Choice: result.Choice}
 	g.logBusy()
 }
 

@@ -153,6 +153,32 @@ func TestAppThatPassesItsVisitorsHeadersOnDoesNotWaitForItself(t *testing.T) {
 	}
 }
 
+func TestNoBrowserWaitsForACheckThatIsAnotherTools(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newGuard(t, Config{Text: "#", Throttle: 1, Challenge: withChallenge(), Deny: DenyPass}, nil, zap.NewNop())
+		go send(g, "GET /", browser, page, takes(20*time.Second))
+		synctest.Wait()
+		if status, took := send(g, "GET /", browser, page, takes(0)); status != http.StatusOK || took > 0 || g.places.Status()[1].Refused != 1 {
+			t.Errorf("%d after %v", status, took)
+		}
+		time.Sleep(time.Minute)
+	})
+}
+
+func TestThrottledCrawlerIsToldItsDelay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newGuard(t, Config{Text: "User-agent: *\nCrawl-delay: 60", Throttle: 1, Pace: &PaceConfig{Burst: 1}}, nil, zap.NewNop())
+		go send(g, "GET /", "OtherBot/1.0", nil, takes(5*time.Second))
+		synctest.Wait()
+		refused := get(g, nil, lampBot, "/")
+		time.Sleep(refused.retryAfter)
+		if again := get(g, nil, lampBot, "/"); refused.Cause != enforce.Throttle || again.Verdict != enforce.Allow {
+			t.Errorf("after %v it gets %v", refused.retryAfter, again.Verdict)
+		}
+		time.Sleep(time.Minute)
+	})
+}
+
 func TestLogSaysOnceThatTheSiteIsBusy(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		core, logs := observer.New(zap.InfoLevel)

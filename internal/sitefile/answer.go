@@ -93,6 +93,11 @@ func (a *answer) rulesText() string {
 // isRefusal reports whether the answer may be meant only for the client that it was asked for.
 func (a *answer) isRefusal() bool { return a.kind == refused || a.kind == tooMany || a.kind == dropped }
 
+// mayBeRateLimit reports whether a failure is what nginx answers to one address that asks too often.
+func (a *answer) mayBeRateLimit() bool {
+	return a.response != nil && a.response.status == http.StatusServiceUnavailable && a.trouble == NoTrouble
+}
+
 // note says why a site that works has not given its file, or is "".
 func (a *answer) note() string {
 	switch a.kind {

@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 	"testing"
+	"time"
 )
 
 func TestEachAudienceHasItsCopy(t *testing.T) {
@@ -59,8 +60,14 @@ func TestUsualCopyStandsInUntilTheSiteHasAnswered(t *testing.T) {
 	run(t, serves(private), func(t *testing.T, s *testSite) {
 		s.copyFor("a.test:80")
 		s.copyFor("a.test", from, address(1))
-		s.set(serves(other))
-		if first, second := s.visit("a.test:7"), s.visit("a.test:7"); !first.denies("/private/") || !second.denies("/other/") {
+		s.set(func(w http.ResponseWriter, r *http.Request) {
+			time.Sleep(time.Second)
+			serves(other)(w, r)
+		})
+		defer time.Sleep(time.Minute)
+		first := s.visit("a.test:7")
+		time.Sleep(2 * time.Second)
+		if !first.denies("/private/") || !s.visit("a.test:7").denies("/other/") {
 			t.Error("a new port is not judged by the usual copy, and then by its own")
 		}
 		if s.visit("a.test", from, address(1), "X-Forwarded-Host", "b.test").Value != nil {

@@ -194,3 +194,20 @@ func TestBannedAddressChangesNoOneElsesRules(t *testing.T) {
 		})
 	}
 }
+
+func TestRateLimitOfOneAddressStopsNoLoading(t *testing.T) {
+	run(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get(from) == address(9) {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		io.WriteString(w, private)
+	}, func(t *testing.T, s *testSite) {
+		for range 5 {
+			s.copyFor("a.test", from, address(9))
+		}
+		if !s.copyFor("a.test", from, address(1)).denies("/private/") || len(s.requests()) != 2 {
+			t.Errorf("the site was asked at %v", s.requests())
+		}
+	})
+}

@@ -55,5 +55,9 @@ func (s *Store) pauseAfter(f *fetch, a *answer, config <-chan struct{}) {
 	if a.trouble == BackendUnreachable { // It serves no one, so a try costs it nothing.
 		misses, length = earlier.misses, shortPause
 	}
+	if k.everyone && earlier.misses == 0 && a.mayBeRateLimit() {
+		s.pauses.Add(k, pause{misses: misses}) // The next failure pauses everyone.
+		k = f.network
+	}
 	s.pauses.Add(k, pause{misses, time.Now().Add(length), config})
 }

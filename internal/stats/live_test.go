@@ -271,7 +271,8 @@ func TestMemoryOfQuietSites(t *testing.T) {
 	}
 	taken := (heapSize() - before) * 1000 / int64(len(lives))
 	t.Logf("%.1f MB for 1,000 sites", float64(taken)/1e6)
-	if r := lives[0].Report(events[len(events)-1].Time, Day, Setup{}); taken > 160e6 || r.Approximate {
+	const limit = 160e6 * 1.05 // The race detector makes small objects larger.
+	if r := lives[0].Report(events[len(events)-1].Time, Day, Setup{}); taken > limit || r.Approximate {
 		t.Errorf("1,000 sites take %d bytes; approximate %t", taken, r.Approximate)
 	}
 }
