@@ -26,7 +26,7 @@ const (
 var passEncoding = base64.RawURLEncoding.Strict()
 
 // passBody is what a pass holds before its signature. It is valid for one host
-// from any address, because a person's address can change during a request.
+// from any address, because a person's address can change during a visit.
 type passBody struct {
 	Version uint8
 	_       [6]byte // signed, but not read

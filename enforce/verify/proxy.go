@@ -6,7 +6,7 @@ import (
 	"github.com/caddyrobots/caddy-robots/enforce"
 )
 
-// signOfProxy returns a reason to doubt that r.Addr() is the client's own, or "".
+// signOfProxy returns a reason to doubt that the request's address is the client's own, or "".
 func (v *Verifier) signOfProxy(r *enforce.Request) string {
 	addr := plain(r.Addr())
 	switch {

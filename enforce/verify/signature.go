@@ -103,7 +103,7 @@ func readSignatures(m *message) []signature {
 // claims reports whether the signature covers a Signature-Agent that names
 // signer. Without that header, the client's name alone has chosen the signer.
 func (s signature) claims(m *message, signer agent.Signer) bool {
-	if m.HTTP.Header[agent.SignatureAgent] == nil {
+	if !m.Has(agent.SignatureAgent) {
 		return true
 	}
 	for _, component := range s.input.Items {

@@ -23,8 +23,7 @@ func (g *Guard) checkOwn(r *enforce.Request) Result {
 func (g *Guard) forwardOwn(w http.ResponseWriter, r *enforce.Request, result *Result, site caddyhttp.Handler) error {
 	caddyhttp.SetVar(r.HTTP.Context(), caddyhttp.LogSkipVar, true)
 	if g.publisher != nil && r.ReadsRules() {
-		if file := g.fixedFile(); file != nil {
-			g.publisher.Serve(w, r.HTTP, file.Text(), g.judge.Blocker.Blocklist())
+		if isServed := g.serveFixedFile(w, r.HTTP); isServed {
 			return nil
 		}
 		if g.block != "" {

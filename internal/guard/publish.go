@@ -24,8 +24,7 @@ func (g *Guard) robotsTxt(r enforce.Request, isBlocked bool, site caddyhttp.Hand
 		return uncached(site) // The site's answer only stands in until the source has loaded.
 	}
 	return caddyhttp.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) error {
-		if file := g.fixedFile(); file != nil {
-			g.publisher.Serve(w, r.HTTP, file.Text(), g.judge.Blocker.Blocklist())
+		if isServed := g.serveFixedFile(w, r.HTTP); isServed {
 			return nil
 		}
 		if isServed := g.publisher.ServeSite(w, new(g.caller(&r)), g.blockGroup(), isBlocked); isServed {
@@ -33,6 +32,16 @@ func (g *Guard) robotsTxt(r enforce.Request, isBlocked bool, site caddyhttp.Hand
 		}
 		return site.ServeHTTP(w, r.HTTP)
 	})
+}
+
+// serveFixedFile writes nothing, and reports false, if there is no such file.
+func (g *Guard) serveFixedFile(w http.ResponseWriter, r *http.Request) bool {
+	file := g.fixedFile()
+	if file == nil {
+		return false
+	}
+	g.publisher.Serve(w, r, file.Text(), g.judge.Blocker.Blocklist())
+	return true
 }
 
 func (g *Guard) blockGroup() sitefile.Block {

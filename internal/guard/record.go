@@ -115,7 +115,7 @@ func (g *Guard) wasRefused(r *enforce.Request, result *Result, answer served) bo
 func (g *Guard) sample(r *enforce.Request, event *stats.Event, weight int64, answer served) stats.Sample {
 	s := stats.Sample{
 		Weight: weight, URL: stats.ReadURL(r.Target), UserAgent: r.HTTP.UserAgent(),
-		Addr: r.Addr(), ViaProxy: !r.Trusted && r.HTTP.Header["X-Forwarded-For"] != nil,
+		Addr: r.Addr(), ViaProxy: !r.Trusted && r.Has("X-Forwarded-For"),
 	}
 	if event.Decision.Choice == enforce.IsPerson && s.URL.InStarter() {
 		s.IsPage = g.shared.process.routes.IsPage(r)

@@ -103,7 +103,7 @@ func (l *Learner) isDue(e *entry, c *Caller) bool {
 	known := e.copy.Load()
 	isStale := c.Time.Sub(known.Checked) >= l.every ||
 		isClosed(known.config) || // Another configuration may serve another file.
-		known.changedBy != nil && known.isUnconfirmedFor(c.network()) ||
+		known.changedBy != nil && known.isUnconfirmedFor(c.network()) || // Most requests need not parse their address.
 		e.wasReadSince(known.Checked) && c.Time.Sub(known.forReader) >= shortPause
 	if !isStale {
 		return false
@@ -162,7 +162,7 @@ func (l *Learner) NoteRead(reader *Caller, audience Audience) {
 	everyone, network := e.pauseKeys(reader)
 	l.store.pauses.Remove(everyone)
 	// A reader who is logged in shows nothing about a refusal.
-	if !slices.ContainsFunc(credentials, func(name string) bool { return reader.HTTP.Header[name] != nil }) {
+	if !slices.ContainsFunc(credentials, reader.Has) {
 		l.store.pauses.Remove(network)
 	}
 }

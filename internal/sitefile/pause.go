@@ -21,8 +21,8 @@ type pause struct {
 }
 
 // A pauseKey says which fetches of a copy are paused. After a failure that is all
-// of them. After a refusal it is those for one network, so a login does not see
-// one failure after another from a person, and a banned client stops no other.
+// of them. After a refusal or a first 503 it is those for one network, so a login does
+// not see one failure after another from a person, and a banned client stops no other.
 type pauseKey struct {
 	entry    uint64 // the hash of its key
 	everyone bool
